@@ -1,0 +1,46 @@
+package urls
+
+import (
+	"bytes"
+	"strings"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Key hashes a canonical URL for the seen set. Spellings that differ only in
+// the case of hex digits, or in escaping unreserved characters, share a key.
+func Key[T string | []byte](canonical T) uint64 {
+	// A slice header starts as a string header does. The view ends with this call.
+	s := *(*string)(unsafe.Pointer(&canonical))
+	if strings.IndexByte(s, '%') < 0 {
+		return xxh3.HashString(s)
+	}
+	return escapedKey(s)
+}
+
+func escapedKey(s string) uint64 {
+	key := make([]byte, 0, 512)
+	for {
+		i := strings.IndexByte(s, '%')
+		if i < 0 {
+			return xxh3.Hash(append(key, s...))
+		}
+		key, s = append(key, s[:i]...), s[i:]
+		c, ok := Unescape(s)
+		switch {
+		case !ok:
+			key, s = append(key, '%'), s[1:]
+		case IsUnreserved(c) && !endsInOpenEscape(key):
+			key, s = append(key, c), s[3:]
+		default:
+			key, s = AppendEscape(key, c), s[3:]
+		}
+	}
+}
+
+// endsInOpenEscape reports whether one more character could turn a stray
+// percent sign into an escape, and so "%%32F" into "%2F".
+func endsInOpenEscape(key []byte) bool {
+	return bytes.IndexByte(key[max(0, len(key)-2):], '%') >= 0
+}
