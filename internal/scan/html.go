@@ -1,0 +1,200 @@
+package scan
+
+import (
+	"slices"
+
+	"golang.org/x/net/html/atom"
+)
+
+// readPage scans UTF-8 HTML and returns the encoding that it declares.
+func (s *Scanner) readPage(text []byte) namedEncoding {
+	z := &s.tokens
+	z.reset(text, s.options.XML)
+	z.skimming = !s.options.Assets && !s.options.Anchors
+	for token := z.next(); token != endOfInput; token = z.next() {
+		if token == startTag && (z.element != 0 || z.tag.present != 0) {
+			s.readElement()
+		}
+	}
+	if s.declared.name == "" || s.options.XML {
+		if prolog := declaredInProlog(text); prolog.name != "" {
+			return prolog
+		}
+	}
+	return s.declared
+}
+
+func (s *Scanner) readElement() {
+	z, first := &s.tokens, len(s.result.Links)
+	switch z.tag.namespace {
+	case inHTML:
+		s.readHTMLElement()
+	case inSVG:
+		s.readSVGElement()
+	}
+	if s.options.Anchors {
+		s.addAnchor(attrID)
+		if z.element == atom.A {
+			s.addAnchor(attrName)
+		}
+	}
+	if s.options.Assets && z.tag.has(attrStyle) {
+		s.addCSS(s.attribute(attrStyle), StyleAttribute)
+	}
+	if links := s.result.Links[first:]; len(links) > 1 {
+		slices.SortFunc(links, func(a, b Link) int { return a.Start - b.Start })
+	}
+}
+
+func (s *Scanner) readHTMLElement() {
+	switch z := &s.tokens; z.element {
+	case atom.A, atom.Area:
+		s.addAttribute(attrHref, Page)
+	case atom.Frame, atom.Iframe:
+		s.addAttribute(attrSrc, Page)
+	case atom.Link:
+		s.readLinkElement()
+	case atom.Meta:
+		s.readMeta()
+	case atom.Base:
+		if s.result.Base == nil && z.tag.has(attrHref) {
+			s.base = s.link(s.text(attrHref), z.tag.values[attrHref], Page, Attribute)
+			s.result.Base = &s.base
+		}
+	case atom.Title:
+		if !s.hasTitle {
+			s.scratch = appendText(s.scratch[:0], z.content.of(z.b))
+			s.result.Title, s.hasTitle = string(validUTF8(trimSpace(s.scratch))), true
+		}
+	default:
+		if s.options.Assets {
+			s.readAssetElement()
+		}
+	}
+}
+
+func (s *Scanner) readAssetElement() {
+	z := &s.tokens
+	if z.tag.has(attrBackground) {
+		if z.nameElement(); z.element == atom.Body || z.element == atom.Table || isTablePart(z.element) {
+			s.addAttribute(attrBackground, Asset)
+		}
+	}
+	switch z.element {
+	case atom.Img, atom.Image, atom.Source:
+		s.addAttribute(attrSrc, Asset)
+		s.addSrcset(attrSrcset)
+	case atom.Script, atom.Audio, atom.Track, atom.Embed:
+		s.addAttribute(attrSrc, Asset)
+	case atom.Video:
+		s.addAttribute(attrSrc, Asset)
+		s.addAttribute(attrPoster, Asset)
+	case atom.Object:
+		s.addAttribute(attrData, Asset)
+	case atom.Input:
+		if equalFold(s.text(attrType), "image") {
+			s.addAttribute(attrSrc, Asset)
+		}
+	case atom.Style:
+		if z.xml {
+			s.addXMLStyle()
+		} else {
+			s.addCSS(verbatim(z.b, z.content), CSS)
+		}
+	}
+}
+
+func (s *Scanner) readSVGElement() {
+	z, href := &s.tokens, attrHref
+	if !z.tag.has(href) {
+		href = attrXlinkHref
+	}
+	switch name := z.tag.name.of(z.b); {
+	case z.element == atom.A:
+		s.addAttribute(href, Page)
+	case !s.options.Assets:
+	case z.element == atom.Image || z.element == atom.Script:
+		s.addAttribute(href, Asset)
+	case z.element == atom.Style:
+		s.addXMLStyle()
+	case equalFold(name, "use"):
+		s.addAttribute(href, Asset)
+	}
+}
+
+func (s *Scanner) readLinkElement() {
+	var leads, embeds, hints bool
+	for rel, rest := cutWord(s.text(attrRel)); len(rel) > 0; rel, rest = cutWord(rest) {
+		switch {
+		case equalFold(rel, "next"), equalFold(rel, "prev"), equalFold(rel, "alternate"), equalFold(rel, "canonical"):
+			leads = true
+		case equalFold(rel, "stylesheet"), equalFold(rel, "icon"), equalFold(rel, "preload"):
+			embeds = true // even beside "alternate"
+		case equalFold(rel, "preconnect"), equalFold(rel, "dns-prefetch"):
+			hints = true
+		}
+	}
+	switch {
+	case leads && !embeds:
+		s.addAttribute(attrHref, Page)
+	case s.options.Assets && (embeds || !hints):
+		s.addAttribute(attrHref, Asset)
+		s.addSrcset(attrImageSrcset)
+	}
+}
+
+// addSrcset adds each candidate's URL. A URL may hold commas, but does not end with one.
+func (s *Scanner) addSrcset(a attr) {
+	set := s.attribute(a)
+	for b, i := set.text, 0; i < len(b); {
+		if b[i] == ',' || is(b, i, space) {
+			i++
+			continue
+		}
+		url := span{i, until(b, i, space)}
+		for b[url.end-1] == ',' {
+			url.end--
+		}
+		s.addPart(&set, url, url.of(b), Asset, Srcset)
+		for i = url.end; i < len(b) && b[i] != ','; i++ {
+			if b[i] == '(' {
+				i = find(b, i, ')')
+			}
+		}
+	}
+}
+
+func (s *Scanner) addAnchor(a attr) {
+	if s.tokens.tag.has(a) {
+		if name := s.text(a); len(name) > 0 {
+			s.result.Anchors = append(s.result.Anchors, name)
+		}
+	}
+}
+
+func (s *Scanner) addAttribute(a attr, kind Kind) {
+	if value := s.text(a); len(value) > 0 {
+		s.result.Links = append(s.result.Links, s.link(value, s.tokens.tag.values[a], kind, Attribute))
+	}
+}
+
+// addPart adds a link that was found at part of a decoded text.
+func (s *Scanner) addPart(in *decoded, part span, value []byte, kind Kind, syntax Syntax) {
+	if len(value) > 0 {
+		at := span{in.source(part.start), in.source(part.end)}
+		s.result.Links = append(s.result.Links, s.link(validUTF8(value), at, kind, syntax))
+	}
+}
+
+// link makes a link that belongs to the current tag.
+func (s *Scanner) link(value []byte, at span, kind Kind, syntax Syntax) Link {
+	z := &s.tokens
+	if z.element == 0 {
+		z.nameElement()
+	}
+	name := z.element.String()
+	if name == "" && equalFold(z.tag.name.of(z.b), "use") {
+		name = "use" // which has no atom
+	}
+	return Link{Value: value, Kind: kind, Syntax: syntax, Tag: name, TagStart: z.start, Start: at.start, End: at.end}
+}
