@@ -1,0 +1,35 @@
+package workpool
+
+import (
+	"bytes"
+	"runtime"
+	"strconv"
+)
+
+// goroutineID reads the number in "goroutine 7 [running]:". A context could not
+// tell a wait from inside a task, since the task may pass any context it likes.
+// This is slow, so it is read once for a worker and before a wait that would block.
+func goroutineID() uint64 {
+	header := make([]byte, 40)
+	header = header[:runtime.Stack(header, false)]
+	id, _ := strconv.ParseUint(string(bytes.Fields(header)[1]), 10, 64)
+	return id
+}
+
+// register takes the mutex and records the calling goroutine as w's.
+func (w *worker) register() {
+	id := goroutineID()
+	w.pool.mu.Lock()
+	delete(w.pool.inside, w.goroutine)
+	w.goroutine = id
+	w.pool.inside[id] = w
+}
+
+// caller returns the worker that is calling, or nil for a goroutine outside the pool.
+func (p *Pool) caller() *worker { return p.inside[goroutineID()] }
+
+// holdsCaller reports whether the caller is one of g's tasks or their callbacks.
+func (g *Group) holdsCaller() bool {
+	w := g.pool.caller()
+	return w != nil && w.group == g
+}
