@@ -28,17 +28,17 @@ func (s *Scanner) addXMLStyle() {
 	if z.tag.selfClosing {
 		return
 	}
+	b := z.b
+	if z.tag.namespace == inHTML {
+		b = b[:z.content.end] // where the tokenizer resumes
+	}
 	for i := z.content.start; ; {
-		end := find(z.b, i, '<')
+		end := find(b, i, '<')
 		s.addCSS(s.decode(span{i, end}), CSS)
-		if !hasPrefix(z.b[end:], cdataOpen) {
+		if !hasPrefix(b[end:], cdataOpen) {
 			return
 		}
 		var content span
-		b := z.b
-		if z.tag.namespace == inHTML {
-			b = b[:z.content.end] // where the tokenizer resumes
-		}
 		content, i = readCDATA(b, end)
 		s.addCSS(verbatim(b, content), CSS)
 	}

@@ -4,6 +4,12 @@ import "golang.org/x/net/html/atom"
 
 // The HTML parser's groups of elements.
 
+// Outside HTML a name means nothing to these groups, so such elements go by one of two stand-ins.
+const (
+	htmlHolder   = ^atom.Atom(0) // such as foreignObject
+	otherForeign = htmlHolder - 1
+)
+
 // breaksOut reports whether a start tag ends any SVG or MathML around it.
 func breaksOut(element atom.Atom) bool {
 	switch element {
@@ -75,10 +81,5 @@ func confinesFormatting(element atom.Atom) bool {
 
 // endsScope reports whether tags inside an element cannot close those outside it.
 func endsScope(element atom.Atom) bool {
-	switch element {
-	case atom.Table, atom.Select, atom.Foreignobject, atom.Desc, atom.Title,
-		atom.AnnotationXml, atom.Mi, atom.Mo, atom.Mn, atom.Ms, atom.Mtext:
-		return true
-	}
-	return confinesFormatting(element)
+	return element == atom.Table || element == atom.Select || element == htmlHolder || confinesFormatting(element)
 }

@@ -130,11 +130,11 @@ func (s *Scanner) readAs(e namedEncoding, body []byte, markLen int, read reader)
 	s.restoreOffsets(decoder, body, markLen)
 	if e.name == iso2022JP {
 		// The shift out of ASCII belongs to the link that it precedes, as the shift back does.
-		for i := range s.result.Links {
-			if link := &s.result.Links[i]; isByte(body, link.Start-3, '\x1b') {
+		s.eachLink(func(link *Link) {
+			if isByte(body, link.Start-3, '\x1b') {
 				link.Start -= 3
 			}
-		}
+		})
 	}
 	return declared
 }
@@ -157,17 +157,20 @@ func (s *Scanner) restoreOffsets(decoder *encoding.Decoder, body []byte, consume
 // collectOffsets lists every offset in the result.
 func (s *Scanner) collectOffsets() []*int {
 	s.offsets = s.offsets[:0]
-	add := func(link *Link) {
+	s.eachLink(func(link *Link) {
 		s.offsets = append(s.offsets, &link.Start, &link.End)
 		if inPage := s.tokens.tag.name.end > 0; inPage {
 			s.offsets = append(s.offsets, &link.TagStart)
 		}
-	}
+	})
+	return s.offsets
+}
+
+func (s *Scanner) eachLink(visit func(*Link)) {
 	if s.result.Base != nil {
-		add(s.result.Base)
+		visit(s.result.Base)
 	}
 	for i := range s.result.Links {
-		add(&s.result.Links[i])
+		visit(&s.result.Links[i])
 	}
-	return s.offsets
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -63,14 +64,27 @@ func (s *Scanner) readHTMLElement() {
 		}
 	case atom.Title:
 		if !s.hasTitle {
-			s.scratch = appendText(s.scratch[:0], z.content.of(z.b))
-			s.result.Title, s.hasTitle = string(validUTF8(trimSpace(s.scratch))), true
+			s.readTitle()
 		}
 	default:
 		if s.options.Assets {
 			s.readAssetElement()
 		}
 	}
+}
+
+func (s *Scanner) readTitle() {
+	raw, title := s.tokens.content.of(s.tokens.b), s.scratch[:0]
+	for s.options.XML {
+		i := bytes.Index(raw, []byte(cdataOpen))
+		if i < 0 {
+			break
+		}
+		content, end := readCDATA(raw, i)
+		title, raw = appendCollapsed(appendText(title, raw[:i]), content.of(raw)), raw[end:]
+	}
+	s.scratch = appendText(title, raw)
+	s.result.Title, s.hasTitle = string(validUTF8(trimSpace(s.scratch))), true
 }
 
 func (s *Scanner) readAssetElement() {
