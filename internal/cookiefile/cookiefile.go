@@ -68,6 +68,10 @@ func Load(r io.Reader, name string, jar http.CookieJar) error {
 	}
 	for _, e := range entries {
 		jar.SetCookies(e.origin, []*http.Cookie{e.cookie})
+		// net/http/cookiejar files an IPv6 address with a port apart from one without.
+		if strings.HasSuffix(e.origin.Host, "]") {
+			jar.SetCookies(&url.URL{Scheme: "https", Host: e.origin.Host + ":443"}, []*http.Cookie{e.cookie})
+		}
 	}
 	return nil
 }

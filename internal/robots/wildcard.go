@@ -17,7 +17,7 @@ const (
 	regexpRoom = 2 << 20
 
 	// maxWork bounds the effort spent on one target, counted in bytes searched.
-	maxWork = 200_000_000
+	maxWork = 100_000_000
 	// Compiling costs this much work for a byte of memory, and matching this
 	// much for each pair of a byte in the pattern and a byte in the target.
 	compileWork, matchWork = 16, 16
@@ -74,7 +74,12 @@ func (w *wildcard) mayMatch(target string, work *int) bool {
 	}
 	// From the end, where patterns differ most. The caller has checked the prefix.
 	for star := strings.LastIndexByte(rest, '*'); star >= 0; star = strings.LastIndexByte(rest, '*') {
-		if *work -= len(target); *work < 0 || !strings.Contains(target, rest[star+1:]) {
+		at := strings.Index(target, rest[star+1:])
+		if at < 0 {
+			*work -= len(target)
+			return false
+		}
+		if *work -= at + 1; *work < 0 {
 			return false
 		}
 		rest = rest[:star]

@@ -86,7 +86,7 @@ func isBlank(cells ...string) bool {
 // counts for less, since "index.html" and "Node.js" look like one.
 func seedWeight(cell string) int {
 	switch {
-	case check(cell) != nil:
+	case cell == "" || check(cell) != nil:
 		return 0
 	case strings.Contains(cell, "://"):
 		return 3

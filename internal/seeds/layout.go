@@ -77,17 +77,24 @@ func takeSurvey(lines *lines, delimiter string) survey {
 
 func (s *survey) add(number int, cells []string) {
 	const maxColumns = 16384 // as in a spreadsheet
+	cells = cells[:min(len(cells), maxColumns)]
 	s.rows++
-	hasSeed, rank := false, 0
-	for column, cell := range cells[:min(len(cells), maxColumns)] {
+	rank := rowRank(cells)
+	// A plain "URL" is believed even below a title that names a site.
+	if rank == rankURL && s.headerRank < rankURL && s.seedRows <= 1 ||
+		rank > 0 && s.seedRows == 0 && (rank >= s.headerRank || len(cells) > len(s.header)) {
+		*s = survey{layout: s.layout, header: slices.Clone(cells), headerRank: rank, rows: s.rows}
+		s.firstLine = number + 1
+		return
+	}
+	hasSeed := false
+	for column, cell := range cells {
 		if column == len(s.weights) {
 			s.weights = append(s.weights, 0)
 		}
-		if cell != "" {
-			weight := seedWeight(cell)
-			s.weights[column] += weight
-			hasSeed, rank = hasSeed || weight > 0, max(rank, headerRank(cell))
-		}
+		weight := seedWeight(cell)
+		s.weights[column] += weight
+		hasSeed = hasSeed || weight > 0
 	}
 	switch {
 	case hasSeed:
@@ -97,12 +104,26 @@ func (s *survey) add(number int, cells []string) {
 		if s.seedRows++; len(cells) > 1 {
 			s.splitRows++
 		}
-	case s.seedRows == 0 && rank > 0 && (rank >= s.headerRank || len(cells) > len(s.header)):
-		s.header, s.headerRank, s.firstLine = slices.Clone(cells), rank, number+1
-	case s.seedRows == 0 && len(cells) > len(s.header) && len(s.header) == 1:
+	case s.seedRows == 0 && len(cells) > 1 && len(s.header) == 1 && s.headerRank < rankURL:
 		// That was a title that mentions links, and this is a header in words that we do not know.
 		s.header, s.headerRank, s.firstLine = nil, 0, 0
 	}
+}
+
+// rowRank returns the best header rank among cells, or 0 if they look like data.
+func rowRank(cells []string) int {
+	rank, hasHost := 0, false
+	for _, cell := range cells {
+		if strings.Contains(cell, "://") {
+			return 0
+		}
+		rank, hasHost = max(rank, headerRank(cell)), hasHost || seedWeight(cell) > 0
+	}
+	// Beside "URL", a dotted name such as "user.name" is a column and not a host.
+	if hasHost && rank < rankURL {
+		return 0
+	}
+	return rank
 }
 
 // bestColumn trusts a column headed "URL". Another name only adds to what the
@@ -114,11 +135,10 @@ func (s *survey) bestColumn() int {
 		if column < len(s.header) {
 			rank = headerRank(s.header[column])
 		}
-		score := weight*(1+rank)*(1+rankURL) + rank
-		if rank == rankURL {
+		if rank == rankURL && (weight > 0 || s.seedRows == 0) {
 			return column
 		}
-		if score > bestScore {
+		if score := weight * (1 + rank); score > bestScore {
 			best, bestScore = column, score
 		}
 	}
@@ -131,12 +151,11 @@ func isTableHeader(line string) bool {
 		return false
 	}
 	for delimiter := range strings.SplitSeq(delimiters, "") {
-		cells, named, hasSeed := strings.Split(line, delimiter), false, false
-		for _, cell := range cells {
-			named = named || headerRank(clean(cell)) > 0
-			hasSeed = hasSeed || strings.Contains(cell, ".") && seedWeight(clean(cell)) > 0 || strings.Contains(cell, "://")
+		cells := strings.Split(line, delimiter)
+		for c := range cells {
+			cells[c] = clean(cells[c])
 		}
-		if len(cells) > 1 && named && !hasSeed {
+		if len(cells) > 1 && rowRank(cells) > 0 {
 			return true
 		}
 	}

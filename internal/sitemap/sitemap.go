@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -42,7 +45,7 @@ func Read(r io.Reader, each func(loc []byte, isSitemap bool)) error {
 	if err != nil {
 		return err
 	}
-	text := bufio.NewReaderSize(transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop)), maxLine)
+	text := bufio.NewReaderSize(transform.NewReader(unpacked, unicode.BOMOverride(declaredDecoder(unpacked))), maxLine)
 	start, err := skipSpace(text)
 	if err != nil {
 		return err
@@ -58,21 +61,32 @@ func Read(r io.Reader, each func(loc []byte, isSitemap bool)) error {
 }
 
 // unpack undoes gzip, twice if a server has compressed a .gz file again.
-func unpack(r io.Reader) (io.Reader, error) {
-	for range 2 {
+func unpack(r io.Reader) (*bufio.Reader, error) {
+	for layers := 0; ; layers++ {
 		buffered := bufio.NewReader(&limitReader{r: r, left: MaxBytes})
-		magic, err := buffered.Peek(2)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if string(magic) != "\x1f\x8b" {
+		magic, _ := buffered.Peek(2) // an error comes again with the next read
+		if string(magic) != "\x1f\x8b" || layers == 2 {
 			return buffered, nil
 		}
+		var err error
 		if r, err = gzip.NewReader(buffered); err != nil {
 			return nil, fmt.Errorf("unpacking the sitemap: %w", err)
 		}
 	}
-	return &limitReader{r: r, left: MaxBytes}, nil
+}
+
+var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// declaredDecoder returns the decoder that an XML declaration asks for. One
+// that can be read as ASCII is not in UTF-16, whatever it says.
+func declaredDecoder(r *bufio.Reader) transform.Transformer {
+	start, _ := r.Peek(512) // an error comes again with the next read
+	if match := declaration.FindSubmatch(start); match != nil {
+		if enc, name := charset.Lookup(string(match[1])); enc != nil && !strings.HasPrefix(name, "utf-") {
+			return enc.NewDecoder()
+		}
+	}
+	return transform.Nop
 }
 
 // skipSpace returns the first few bytes after any white space, and leaves them unread.
@@ -140,19 +154,20 @@ func (o *output) deliver(loc []byte, isSitemap bool) error {
 	return nil
 }
 
-// limitReader fails where io.LimitedReader would pretend that the file had ended.
+// limitReader fails where io.LimitedReader would pretend that the file had
+// ended. It repeats an error for as long as it is read.
 type limitReader struct {
 	r    io.Reader
 	left int
+	err  error
 }
 
-func (l *limitReader) Read(p []byte) (int, error) {
-	if l.left < 0 {
-		return 0, errTooManyBytes
+func (l *limitReader) Read(p []byte) (n int, err error) {
+	if l.err == nil {
+		n, l.err = l.r.Read(p[:min(len(p), l.left+1)])
+		if l.left -= n; l.left < 0 {
+			n, l.err = n-1, errTooManyBytes
+		}
 	}
-	n, err := l.r.Read(p[:min(len(p), l.left+1)])
-	if l.left -= n; l.left < 0 {
-		return n - 1, errTooManyBytes
-	}
-	return n, err
+	return n, l.err
 }

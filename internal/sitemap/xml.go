@@ -2,43 +2,189 @@ package sitemap
 
 import (
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
+	"html"
 	"io"
+	"slices"
 
-	"golang.org/x/net/html/charset"
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/xml"
 )
 
+// maxToken bounds one tag, comment or run of text, and so the memory in use.
+const maxToken = 4 << 20
+
+var (
+	errLongToken = fmt.Errorf("%w: the limit for one tag, comment or text is %d MB", ErrLimit, maxToken>>20)
+	errCutShort  = errors.New("the sitemap ends before its closing tag")
+	errZeroByte  = errors.New("the sitemap is corrupt: it has a zero byte")
+)
+
+// readXML lexes one window of the text at a time, as the lexer needs all its
+// input in memory. A token that a window cuts starts the next one.
 func readXML(text io.Reader, out *output) error {
-	d := xml.NewDecoder(text)
-	d.Strict, d.CharsetReader = false, charset.NewReaderLabel
-	var loc []byte
-	depth, root, inLoc := 0, "", false
+	doc := document{out: out}
+	window := make([]byte, 0, maxLine)
 	for {
-		token, err := d.RawToken()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("reading the sitemap: %w", err)
+		var readErr error
+		// The lexer wants one spare byte.
+		for n := 0; readErr == nil && len(window) < cap(window)-1; window = window[:len(window)+n] {
+			n, readErr = text.Read(window[len(window) : cap(window)-1])
 		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			if depth++; depth == 1 {
-				if root = t.Name.Local; root != "urlset" && root != "sitemapindex" {
-					return ErrNotSitemap
-				}
-			}
-			inLoc, loc = depth == 3 && t.Name.Local == "loc", loc[:0]
-		case xml.CharData:
-			loc = append(loc, t...)
-		case xml.EndElement:
-			if inLoc {
-				if err := out.deliver(bytes.TrimSpace(loc), root != "urlset"); err != nil {
-					return err
-				}
-			}
-			depth, inLoc = depth-1, false
+		if zero := bytes.IndexByte(window, 0); zero >= 0 {
+			window, readErr = window[:zero], errZeroByte
+		}
+		used, err := doc.lex(window)
+		switch {
+		case err != nil:
+			return err
+		case readErr != nil:
+			return doc.end(readErr)
+		case used > 0:
+			window = window[:copy(window, window[used:])]
+		case len(window) >= maxToken:
+			return doc.end(errLongToken)
+		default:
+			window = slices.Grow(window, len(window))
 		}
 	}
 }
+
+// document follows the little structure that matters: the <loc> directly
+// within each <url> or <sitemap>. Each entry starts afresh, so bad nesting
+// costs one entry at most.
+type document struct {
+	out    *output
+	root   []byte // the root's name, once it is seen
+	closed bool
+	entry  []byte // the open entry's name, or empty
+	depth  int    // of elements within the entry
+	inLoc  bool
+	loc    []byte
+}
+
+// lex handles the whole tokens in window, and returns their length.
+func (d *document) lex(window []byte) (used int, err error) {
+	input := parse.NewInputBytes(window)
+	lexer := xml.NewLexer(input)
+	var name []byte
+	for err == nil {
+		kind, token := lexer.Next()
+		last := input.Offset() >= len(window)
+		switch kind {
+		case xml.ErrorToken:
+			return used, nil
+		case xml.StartTagToken, xml.StartTagPIToken:
+			if name = nil; kind == xml.StartTagToken {
+				name = lexer.Text()
+			}
+			continue
+		case xml.AttributeToken:
+			continue
+		case xml.StartTagCloseToken:
+			err = d.open(name)
+		case xml.StartTagCloseVoidToken:
+			if err = d.open(name); err == nil {
+				err = d.close(name)
+			}
+		case xml.EndTagToken:
+			if last && !bytes.HasSuffix(token, []byte(">")) {
+				return used, nil
+			}
+			err = d.close(lexer.Text())
+		default:
+			if last {
+				return used, nil
+			}
+			if d.inLoc && kind == xml.TextToken {
+				d.loc = appendUnescaped(d.loc, token)
+			} else if d.inLoc && kind == xml.CDATAToken {
+				d.loc = append(d.loc, lexer.Text()...)
+			}
+			if len(d.loc) > maxToken {
+				err = errLongToken
+			}
+		}
+		used = input.Offset()
+	}
+	return used, err
+}
+
+func (d *document) open(name []byte) error {
+	prefix, local := splitName(name)
+	d.inLoc = false
+	switch {
+	case d.root == nil:
+		if string(local) != "urlset" && string(local) != "sitemapindex" {
+			return ErrNotSitemap
+		}
+		d.root = bytes.Clone(name)
+	case len(d.entry) == 0 || bytes.Equal(name, d.entry):
+		if string(local) == "url" || string(local) == "sitemap" {
+			d.entry, d.depth, d.closed = append(d.entry[:0], name...), 0, false
+		}
+	default:
+		if d.depth++; d.depth == 1 && string(local) == "loc" {
+			entryPrefix, _ := splitName(d.entry)
+			d.inLoc, d.loc = len(prefix) == 0 || bytes.Equal(prefix, entryPrefix), d.loc[:0]
+		}
+	}
+	return nil
+}
+
+func (d *document) close(name []byte) error {
+	d.depth--
+	switch {
+	case d.inLoc:
+		d.inLoc = false
+		return d.out.deliver(bytes.TrimSpace(d.loc), bytes.HasSuffix(d.entry, []byte("sitemap")))
+	case bytes.Equal(name, d.entry):
+		d.entry = d.entry[:0]
+	case bytes.Equal(name, d.root):
+		d.closed = true
+	}
+	return nil
+}
+
+// end judges a document whose text stopped for the given cause.
+func (d *document) end(cause error) error {
+	ended := errors.Is(cause, io.EOF)
+	switch {
+	case d.root == nil && (ended || errors.Is(cause, errZeroByte) || errors.Is(cause, errLongToken)):
+		return ErrNotSitemap
+	case d.closed && (ended || errors.Is(cause, errZeroByte)):
+		return nil
+	case ended:
+		return errCutShort
+	}
+	return cause
+}
+
+func splitName(name []byte) (prefix, local []byte) {
+	n := bytes.IndexByte(name, ':') + 1
+	return name[:n], name[n:]
+}
+
+// appendUnescaped decodes XML's references. Any other '&' is taken as meant,
+// since many sitemaps do not escape their queries.
+func appendUnescaped(buf, text []byte) []byte {
+	const longestReference = len("&#x0010FFFF;")
+	for {
+		i := bytes.IndexByte(text, '&')
+		if i < 0 {
+			return append(buf, text...)
+		}
+		buf, text = append(buf, text[:i]...), text[i:]
+		reference := text[:bytes.IndexByte(text[:min(len(text), longestReference)], ';')+1]
+		if char, ok := entities[string(reference)]; ok {
+			buf, text = append(buf, char), text[len(reference):]
+		} else if bytes.HasPrefix(reference, []byte("&#")) {
+			buf, text = append(buf, html.UnescapeString(string(reference))...), text[len(reference):]
+		} else {
+			buf, text = append(buf, '&'), text[1:]
+		}
+	}
+}
+
+var entities = map[string]byte{"&amp;": '&', "&lt;": '<', "&gt;": '>', "&quot;": '"', "&apos;": '\''}

@@ -1,7 +1,6 @@
 package urls
 
 import (
-	"bytes"
 	"strings"
 	"unsafe"
 
@@ -31,7 +30,7 @@ func escapedKey(s string) uint64 {
 		switch {
 		case !ok:
 			key, s = append(key, '%'), s[1:]
-		case IsUnreserved(c) && !endsInOpenEscape(key):
+		case IsUnreserved(c) && (hexValue(c) > 15 || !endsInOpenEscape(key)):
 			key, s = append(key, c), s[3:]
 		default:
 			key, s = AppendEscape(key, c), s[3:]
@@ -39,8 +38,9 @@ func escapedKey(s string) uint64 {
 	}
 }
 
-// endsInOpenEscape reports whether one more character could turn a stray
+// endsInOpenEscape reports whether a hex digit could turn a stray
 // percent sign into an escape, and so "%%32F" into "%2F".
 func endsInOpenEscape(key []byte) bool {
-	return bytes.IndexByte(key[max(0, len(key)-2):], '%') >= 0
+	n := len(key)
+	return n > 0 && key[n-1] == '%' || n > 1 && key[n-2] == '%' && hexValue(key[n-1]) < 16
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	whatwgerrors "github.com/nlnwa/whatwg-url/errors"
 	whatwg "github.com/nlnwa/whatwg-url/url"
@@ -44,7 +45,11 @@ func (r *Resolver) resolveOdd(ref *Ref, link []byte) error {
 	hostAt := len(buf)
 	buf = append(buf, u.Host()...)
 	pathAt := len(buf)
-	buf = append(append(buf, u.Pathname()...), u.Search()...)
+	buf = append(buf, u.Pathname()...)
+	// Search cannot tell an empty query from none.
+	if _, query, inherited := strings.Cut(u.Href(true), "?"); inherited && !hasPrefix(tail, "?") {
+		buf = append(append(buf, '?'), query...)
+	}
 	r.finish(ref, buf, hostAt, pathAt, tail)
 	if ref.Userinfo = append(ref.Userinfo, u.Username()...); u.Password() != "" {
 		ref.Userinfo = append(append(ref.Userinfo, ':'), u.Password()...)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 )
@@ -100,10 +99,19 @@ func parseUserinfo(escaped string) *url.Userinfo {
 	return url.UserPassword(decode(name), decode(password))
 }
 
-// secrets matches all that could be credentials, even in a broken URL: up to
-// the last '@', or else a "port" that is no number.
-var secrets = regexp.MustCompile(`(?s)^([a-zA-Z]+://)?(?:.*(@)|([^:/\[]*:)\d*[^\d/].*)`)
-
+// withoutSecrets removes all that could be credentials, even in a broken URL:
+// up to the last '@', or else a port that is no number.
 func withoutSecrets(seed string) string {
-	return secrets.ReplaceAllString(seed, "${1}${3}…${2}")
+	scheme := ""
+	if n := schemeLength([]byte(seed)); strings.HasPrefix(seed[n:], "://") {
+		scheme, seed = seed[:n+len("://")], seed[n+len("://"):]
+	}
+	if at := strings.LastIndexByte(seed, '@'); at >= 0 {
+		return scheme + "…" + seed[at:]
+	}
+	host, rest, _ := strings.Cut(seed, ":")
+	if port, _, _ := strings.Cut(rest, "/"); !strings.ContainsAny(host, "/[") && strings.Trim(port, "0123456789") != "" {
+		return scheme + host + ":…"
+	}
+	return scheme + seed
 }

@@ -27,7 +27,7 @@ func Trap(canonical string) error {
 	if repeats(strings.TrimPrefix(path, "/"), "/") {
 		return errRepeatedSegment
 	}
-	if repeats(query, "&") || repeats(query, ";") {
+	if repeats(query, "&") {
 		return errRepeatedPair
 	}
 	return nil
