@@ -12,13 +12,13 @@ import (
 )
 
 var (
-	errNotUTF8 = errors.New("the line is not UTF-8: save the file as UTF-8")
+	errNotUTF8 = errors.New("the line is not UTF-8 text: save the file as UTF-8")
 	errTwoURLs = errors.New("the line has more than one URL: give each a line of its own")
 )
 
 // check reports why a cell is not a seed.
 func check(cell string) error {
-	if !utf8.ValidString(cell) {
+	if !utf8.ValidString(cell) || strings.IndexByte(cell, 0) >= 0 {
 		return errNotUTF8
 	}
 	canonical, _, err := urls.ParseSeed(cell)
@@ -77,9 +77,9 @@ func trim(s string) string {
 
 func isComment(cell string) bool { return strings.HasPrefix(cell, "#") }
 
-// isBlank is also true of an empty row's delimiters, and of the rule under a header.
+// isBlank is also true of an empty row's delimiters, the rule under a header and a Markdown fence.
 func isBlank(cells ...string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimLeft(cell, ",;|\"-= \t") != "" })
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimLeft(cell, ",;|\"-=` \t") != "" })
 }
 
 // seedWeight says how strongly a cell suggests a column of seeds. A bare host

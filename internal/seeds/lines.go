@@ -37,8 +37,16 @@ func newLines(r io.Reader) *lines {
 // peek returns the line that is i lines ahead.
 func (l *lines) peek(i int) (line string, ok bool) {
 	for len(l.queue) <= i {
-		if l.err != nil || !l.scanner.Scan() {
+		if l.err != nil {
+			return "", false
+		}
+		if !l.scanner.Scan() {
 			l.err = l.scanner.Err()
+			return "", false
+		}
+		// A workbook, an archive or UTF-16 without its mark shows at once.
+		if l.number+len(l.queue) == 1 && bytes.IndexByte(l.scanner.Bytes(), 0) >= 0 {
+			l.err = errNotText
 			return "", false
 		}
 		l.queue = append(l.queue, l.scanner.Text())
@@ -63,10 +71,8 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 			l.afterCR, advance = false, advance+1
 			continue
 		}
-		end := bytes.IndexAny(rest, "\r\n\x00")
+		end := bytes.IndexAny(rest, "\r\n")
 		switch {
-		case end >= 0 && rest[end] == 0:
-			return 0, nil, errNotText
 		case end >= 0:
 			if !l.cutting {
 				line = rest[:end]

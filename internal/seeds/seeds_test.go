@@ -33,6 +33,7 @@ var lists = []struct{ why, name, text, seeds, bad string }{
 	{"files joined", "s", "url\nhttp://a/1\n\ufeffurl\nhttp://a/2?x=a,b\n\x1a", both, ""},
 	{"bare hosts", "s", "localhost:8080\nexample.com/a\nlocalhost\nN/A\n", "localhost:8080 example.com/a localhost", "s:4"},
 	{"bad lines", "s", "oops\nhttp://a/1\nhttp://[oops\nhttp://b/ http://c/\nhttp://d/\xe9\nhttp://a/2?x=a,b", both, "s:1 s:3 s:4 s:5"},
+	{"a fence and a zero byte", "s", "```\nhttp://a/1\nhttp://a/\x00x\n```\n", "http://a/1", "s:3"},
 	{"only bad lines", "s", "two words\n", "", "s:1"},
 	{"pasted cells", "s", "Home\thttp://a/1\nhttp://a/2?x=a,b\t200\n", both, ""},
 	{"a table through a pipe", "-", "Export\nname,url\nHome,http://a/1\nTwo,\"http://a/2?x=a,b\"\n", both, ""},
