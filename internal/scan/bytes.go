@@ -127,12 +127,19 @@ func matches(w uint64, c byte) uint64 {
 	return (w ^ lowBits*uint64(c) - lowBits) &^ w & highBits
 }
 
-// findLast is bytes.LastIndexByte for an ASCII byte, a word at a time.
-func findLast(b []byte, c byte) int {
-	for len(b) >= 8 && matches(word(b[len(b)-8:]), c) == 0 {
-		b = b[:len(b)-8]
+// findLast returns the last offset in b of the ASCII byte c, or -1. The bits of ignored, which
+// c must have set, are left out of the comparison.
+func findLast(b []byte, c, ignored byte) int {
+	i := len(b)
+	for ; i >= 8; i -= 8 {
+		// Read backwards, the last match is the lowest, which no borrow can fake.
+		if m := matches(binary.BigEndian.Uint64(b[i-8:i])|lowBits*uint64(ignored), c); m != 0 {
+			return i - 1 - bits.TrailingZeros64(m)/8
+		}
 	}
-	return bytes.LastIndexByte(b, c)
+	for i--; i >= 0 && b[i]|ignored != c; i-- {
+	}
+	return i
 }
 
 // asciiPrefix returns the offset of the first byte that is not ASCII, or len(b).

@@ -167,7 +167,7 @@ func checkAgainstTokenizer(t require.TestingT, body []byte, o Options) {
 
 var fragments = []string{
 	"<a href=", "<A HREF='", `<a href="`, "<a href=x>", "<img src=", "<base href=", "<p ", "<span class=", "</p ", "<li>", "<strong>",
-	" id=", " name=", " href=", ` title="`, " title='", "<", ">", ">", "/>", "/", "=", `"`, `">`, "'", "'>", " ", "\r\n", "\x00", "x", "é", "\xff",
+	` class="`, ` href="`, " id=", " name=", " href=", ` title="`, " title='", "<", ">", ">", "/>", "/", "=", `"`, `">`, "'", "'>", " ", "\r\n", "\x00", "x", "é", "\xff",
 	"<!--", "-->", "--!>", "-", "<!", "<?", "</", "<![CDATA[", "]]>", "&amp;", "&copy", "&#x41", "&#9", "&not", ";", "&",
 	"<script>", "</script>", "<script ", "</SCRIPT ", "<title>", "</title>", "<style>", "</style>", "<textarea>", "</textarea>",
 	"<iframe src=i>", "</iframe>", "<noscript>", "<xmp>", "</xmp>", strings.Repeat("text ", 15),

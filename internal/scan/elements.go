@@ -83,3 +83,14 @@ func confinesFormatting(element atom.Atom) bool {
 func endsScope(element atom.Atom) bool {
 	return element == atom.Table || element == atom.Select || element == htmlHolder || confinesFormatting(element)
 }
+
+// isAside reports whether a start tag, though not a block's, leaves closed formatting closed.
+func isAside(element atom.Atom) bool {
+	switch element {
+	case atom.Base, atom.Basefont, atom.Bgsound, atom.Frame, atom.Iframe, atom.Link, atom.Meta, atom.Noembed,
+		atom.Noframes, atom.Noscript, atom.Param, atom.Rb, atom.Rp, atom.Rt, atom.Rtc, atom.Script, atom.Source,
+		atom.Style, atom.Template, atom.Textarea, atom.Title, atom.Track:
+		return true
+	}
+	return false
+}

@@ -35,7 +35,8 @@ func (m *treeModel) visible() []formattingElement {
 
 // closeFormatting closes the formatting elements at depth and deeper.
 func (m *treeModel) closeFormatting(depth int) {
-	for i := len(m.formatting) - 1; i >= 0 && m.formatting[i].depth >= depth; i-- {
+	for i := len(m.formatting) - 1; i >= 0 && (m.formatting[i].depth >= depth || m.formatting[i].depth == closed); i-- {
+		m.steps++
 		m.formatting[i].depth = closed
 	}
 }

@@ -59,7 +59,7 @@ func (s *Scanner) readHTMLElement() {
 		s.readMeta()
 	case atom.Base:
 		if s.result.Base == nil && z.tag.has(attrHref) {
-			s.base = s.link(s.text(attrHref), z.tag.values[attrHref], Page, Attribute)
+			s.fill(&s.base, s.text(attrHref), z.tag.values[attrHref], Page, Attribute)
 			s.result.Base = &s.base
 		}
 	case atom.Title:
@@ -188,7 +188,7 @@ func (s *Scanner) addAnchor(a attr) {
 
 func (s *Scanner) addAttribute(a attr, kind Kind) {
 	if value := s.text(a); len(value) > 0 {
-		s.result.Links = append(s.result.Links, s.link(value, s.tokens.tag.values[a], kind, Attribute))
+		s.fill(s.newLink(), value, s.tokens.tag.values[a], kind, Attribute)
 	}
 }
 
@@ -196,12 +196,17 @@ func (s *Scanner) addAttribute(a attr, kind Kind) {
 func (s *Scanner) addPart(in *decoded, part span, value []byte, kind Kind, syntax Syntax) {
 	if len(value) > 0 {
 		at := span{in.source(part.start), in.source(part.end)}
-		s.result.Links = append(s.result.Links, s.link(validUTF8(value), at, kind, syntax))
+		s.fill(s.newLink(), validUTF8(value), at, kind, syntax)
 	}
 }
 
-// link makes a link that belongs to the current tag.
-func (s *Scanner) link(value []byte, at span, kind Kind, syntax Syntax) Link {
+func (s *Scanner) newLink() *Link {
+	s.result.Links = append(s.result.Links, Link{})
+	return &s.result.Links[len(s.result.Links)-1]
+}
+
+// fill describes a link of the current tag in place, which is cheaper than copying one.
+func (s *Scanner) fill(link *Link, value []byte, at span, kind Kind, syntax Syntax) {
 	z := &s.tokens
 	if z.element == 0 {
 		z.nameElement()
@@ -210,5 +215,6 @@ func (s *Scanner) link(value []byte, at span, kind Kind, syntax Syntax) Link {
 	if name == "" && equalFold(z.tag.name.of(z.b), "use") {
 		name = "use" // which has no atom
 	}
-	return Link{Value: value, Kind: kind, Syntax: syntax, Tag: name, TagStart: z.start, Start: at.start, End: at.end}
+	link.Value, link.Kind, link.Syntax = value, kind, syntax
+	link.Tag, link.TagStart, link.Start, link.End = name, z.start, at.start, at.end
 }

@@ -68,7 +68,7 @@ func nextCandidate(b []byte, i int) int {
 		if i+2 >= len(b) {
 			return len(b)
 		}
-		if b[i] == '<' && skimmedPrefixes.has(b[i+1:]) && !isLookalike(b[i+1:]) {
+		if name := b[i+1:]; b[i] == '<' && (name[0] == 'a' && name[1] == ' ' || skimmedPrefixes.has(name) && !isLookalike(name)) {
 			return i
 		}
 		i++
@@ -86,7 +86,7 @@ const blockSize = 64
 // It tests a block at a time, since a branch for each word would often be mispredicted.
 func nextPrefix(b []byte, i int) int {
 	for i+blockSize+2 <= len(b) {
-		block := (*[blockSize + 2]byte)(b[i:])
+		block := (*[blockSize + 2]byte)(b[i : i+blockSize+2])
 		// Bit 8n+w stands for byte n of word w.
 		opens := matches(word(block[0:]), '<')>>7 | matches(word(block[8:]), '<')>>6 |
 			matches(word(block[16:]), '<')>>5 | matches(word(block[24:]), '<')>>4 |
@@ -121,20 +121,19 @@ var offsetOfBit = func() (table [blockSize]uint8) {
 // holds no comment or raw text. Every '>' outside a quoted value ends whatever is open, so it
 // is enough that the last one is unquoted and no '<' follows it.
 func endsOutsideMarkup(b []byte) bool {
-	for i := len(b) - 1; i >= 0; i-- {
-		switch b[i] {
-		case '<':
-			return false
-		case '>':
-			return !mayEndQuoted(b[:i], '"') && (bytes.IndexByte(b[:i], '\'') < 0 || !mayEndQuoted(b[:i], '\''))
+	last := len(b) - 1
+	if !isByte(b, last, '>') {
+		if last = findLast(b, '>', '<'^'>'); last < 0 || b[last] == '<' {
+			return last < 0
 		}
 	}
-	return true
+	b = b[:last]
+	return !mayEndQuoted(b, '"') && (bytes.IndexByte(b, '\'') < 0 || !mayEndQuoted(b, '\''))
 }
 
 // mayEndQuoted reports whether the last quote in b could open a value, as only one after '=' can.
 func mayEndQuoted(b []byte, quote byte) bool {
-	i := findLast(b, quote) - 1
+	i := findLast(b, quote, 0) - 1
 	for is(b, i, space) {
 		i--
 	}

@@ -1,7 +1,7 @@
 package scan
 
 import (
-	"math/bits"
+	"bytes"
 
 	"golang.org/x/net/html/atom"
 )
@@ -73,12 +73,47 @@ func (t *tag) value(b []byte, a attr) []byte {
 	return t.values[a].of(b)
 }
 
+// set keeps the first value of each attribute.
+func (t *tag) set(a attr, value span) {
+	if a != attrOther && !t.has(a) {
+		t.present |= 1 << (a & 31)
+		t.values[a] = value
+	}
+}
+
+// commonAttribute recognizes, in one comparison each, the spellings that most attributes have.
+// It returns where the double-quoted value starts, or zero.
+func commonAttribute(b []byte, i int) (a attr, valueStart int) {
+	if i+8 > len(b) {
+		return attrOther, 0
+	}
+	switch next := b[i : i+8]; {
+	case string(next) == ` class="`, string(next) == ` title="`:
+		return attrOther, i + 8
+	case string(next[:7]) == ` href="`:
+		return attrHref, i + 7
+	}
+	return attrOther, 0
+}
+
 // read parses the tag whose name starts at i. It returns the offset past the tag, or -1 if the
 // input ends first.
 func (t *tag) read(b []byte, i int) int {
 	t.name = span{i, until(b, i+1, endsTagName)}
-	t.present, t.attributes = 0, 0
+	t.present, t.attributes, t.selfClosing = 0, 0, false
 	for i = t.name.end; ; t.attributes++ {
+		if isByte(b, i, '>') {
+			return i + 1
+		}
+		if a, start := commonAttribute(b, i); start > 0 {
+			n := bytes.IndexByte(b[start:], '"')
+			if n < 0 {
+				return -1
+			}
+			t.set(a, span{start, start + n})
+			i = start + n + 1
+			continue
+		}
 		start := skip(b, i, space|slash)
 		if uint(start) >= uint(len(b)) {
 			return -1
@@ -89,9 +124,8 @@ func (t *tag) read(b []byte, i int) int {
 		}
 		nameEnd, value, end := readAttribute(b, start)
 		if name := b[start:nameEnd]; len(name) >= 2 {
-			if a := attrsBySlot[attrSlot(name)]; a != attrOther && !t.has(a) && equalFold(name, attrNames[a]) {
-				t.present |= 1 << (a & 31)
-				t.values[a] = value
+			if a := attrsBySlot[attrSlot(name)]; equalFold(name, attrNames[a]) {
+				t.set(a, value)
 			}
 		}
 		i = end
@@ -108,22 +142,12 @@ func readAttribute(b []byte, i int) (nameEnd int, value span, end int) {
 		end = until(b, i, space|closer)
 		return nameEnd, span{i, end}, end
 	}
-	if i+9 <= len(b) {
-		// Many values are a short class name, which is not worth a call.
-		if m := matches(word(b[i+1:]), b[i]); m != 0 {
-			end = i + 1 + bits.TrailingZeros64(m)/8
-			return nameEnd, span{i + 1, end}, end + 1
-		}
-	}
 	end = find(b, i+1, b[i])
 	return nameEnd, span{i + 1, end}, min(end+1, len(b))
 }
 
 // lookupElement returns the atom for a tag name in any case, or zero.
 func lookupElement(name []byte) atom.Atom {
-	if len(name) == 1 && name[0] == 'a' {
-		return atom.A
-	}
 	var folded [len("annotation-xml")]byte
 	if len(name) > len(folded) {
 		return 0

@@ -68,26 +68,24 @@ func (z *tokenizer) next() token {
 	}
 }
 
-// readTag reads the tag whose name starts at i, and reports whether it is whole.
-func (z *tokenizer) readTag(i int) bool {
-	if z.pos = z.tag.read(z.b, i); z.pos < 0 {
-		z.pos = len(z.b)
-		return false
-	}
-	z.element = 0
-	return true
-}
-
 func (z *tokenizer) nameElement() { z.element = lookupElement(z.tag.name.of(z.b)) }
 
 func (z *tokenizer) readStartTag() token {
-	if !z.readTag(z.start + 1) {
+	if z.pos, z.element = z.tag.read(z.b, z.start+1), 0; z.pos < 0 {
+		z.pos = len(z.b)
 		return endOfInput
 	}
 	z.content = span{z.pos, z.pos}
 	z.tag.namespace = inHTML
-	if len(z.foreign) == 0 && !z.everyElement && !linkingPrefixes.has(z.b[z.start+1:]) {
-		return startTag
+	if len(z.foreign) == 0 {
+		name := z.b[z.start+1:]
+		if !z.everyElement && !linkingPrefixes.has(name) {
+			return startTag
+		}
+		if hasPrefix(name, "a ") {
+			z.element = atom.A
+			return startTag
+		}
 	}
 	z.nameElement()
 	if len(z.foreign) > 0 || z.element == atom.Svg || z.element == atom.Math {
@@ -108,7 +106,8 @@ func (z *tokenizer) readStartTag() token {
 }
 
 func (z *tokenizer) readEndTag() token {
-	if !z.readTag(z.start + 2) {
+	if z.pos, z.element = z.tag.read(z.b, z.start+2), 0; z.pos < 0 {
+		z.pos = len(z.b)
 		return endOfInput
 	}
 	if len(z.foreign) > 0 {

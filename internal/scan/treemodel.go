@@ -47,8 +47,9 @@ func (m *treeModel) start(z *tokenizer) {
 	case isBlock(element):
 		m.makeRoomForBlock(element)
 	default:
-		m.makeRoomInline(element)
-		m.reopenFormatting()
+		if m.makeRoomInline(element); !isAside(element) {
+			m.reopenFormatting()
+		}
 	}
 	m.inForm = m.inForm || element == atom.Form
 	if !isVoid(element) {
