@@ -25,11 +25,20 @@ func (w *worker) register() {
 	w.pool.inside[id] = w
 }
 
-// caller returns the worker that is calling, or nil for a goroutine outside the pool.
-func (p *Pool) caller() *worker { return p.inside[goroutineID()] }
+// caller reports whether the calling goroutine is one of the pool's, and the
+// group of the task or callback that it is running. It takes the mutex.
+func (p *Pool) caller() (g *Group, inside bool) {
+	id := goroutineID()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if w := p.inside[id]; w != nil {
+		return w.group, true
+	}
+	return nil, false
+}
 
 // holdsCaller reports whether the caller is one of g's tasks or their callbacks.
 func (g *Group) holdsCaller() bool {
-	w := g.pool.caller()
-	return w != nil && w.group == g
+	held, _ := g.pool.caller()
+	return held == g
 }

@@ -19,8 +19,8 @@
 // A task's context has its group's values and is cancelled with the task, the
 // group, the pool or the group's own context. Tasks that it submits do not
 // depend on it. Like an HTTP handler's, it must not be kept for later work: it
-// may be cancelled once the group is idle, or, for a task that has a handle or
-// a timeout, once the task returns.
+// may be cancelled once the group is idle, or, for a task that has a handle,
+// a timeout or values, once the task returns.
 //
 // # Invariants
 //

@@ -57,12 +57,15 @@ func (g *Group) Go(fn func(context.Context) error, opts ...Option) error {
 // From one of the group's own tasks, Wait returns ErrSelfWait.
 func (g *Group) Wait(ctx context.Context) error {
 	p := g.lock()
-	if g.unsettled.count > 0 && g.holdsCaller() {
+	if g.unsettled.count == 0 && g.report == nil {
 		p.unlock()
-		return ErrSelfWait
+		return nil
 	}
 	idle, report := g.unsettled.opened(), g.currentReport()
 	p.unlock()
+	if !isClosed(idle) && g.holdsCaller() {
+		return ErrSelfWait
+	}
 	if err := await(ctx, idle); err != nil {
 		return err
 	}

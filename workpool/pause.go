@@ -7,7 +7,7 @@ import "time"
 type delay struct {
 	until time.Time // zero once passed
 	timer *time.Timer
-	armed bool
+	armed *Group // nil unless the timer runs: the runtime holds on to stopped timers for a while
 }
 
 // Pause starts none of the group's tasks until Resume. Running tasks finish
@@ -47,8 +47,8 @@ func (g *Group) Resume() {
 // delayed reports whether the group must wait, and if so sees that it is woken.
 func (g *Group) delayed() bool {
 	d := g.delay
-	if d.armed || d.until.IsZero() {
-		return d.armed
+	if d.armed != nil || d.until.IsZero() {
+		return d.armed != nil
 	}
 	left := time.Until(d.until)
 	switch {
@@ -56,21 +56,28 @@ func (g *Group) delayed() bool {
 		d.until = time.Time{}
 		return false
 	case d.timer == nil:
-		d.timer = time.AfterFunc(left, func() {
-			defer g.lock().unlock()
-			d.disarm()
-			g.reschedule()
-		})
+		p := g.pool
+		d.timer = time.AfterFunc(left, func() { d.ring(p) })
 	default:
 		d.timer.Reset(left)
 	}
-	d.armed = true
+	d.armed = g
 	return true
 }
 
+func (d *delay) ring(p *Pool) {
+	p.mu.Lock()
+	defer p.unlock()
+	if g := d.armed; g != nil {
+		d.disarm()
+		g.refresh()
+		g.reschedule()
+	}
+}
+
 func (d *delay) disarm() {
-	if d != nil && d.armed {
+	if d != nil && d.armed != nil {
 		d.timer.Stop()
-		d.armed = false
+		d.armed = nil
 	}
 }

@@ -131,12 +131,14 @@ func (p *Pool) Stats() Stats {
 // From one of the pool's own tasks or callbacks it returns ErrSelfWait.
 func (p *Pool) Wait(ctx context.Context) error {
 	p.mu.Lock()
-	if p.unsettled.count > 0 && p.caller() != nil {
-		p.unlock()
-		return ErrSelfWait
-	}
 	idle := p.unsettled.opened()
 	p.unlock()
+	if isClosed(idle) {
+		return nil
+	}
+	if _, inside := p.caller(); inside {
+		return ErrSelfWait
+	}
 	return await(ctx, idle)
 }
 
@@ -175,14 +177,12 @@ func (p *Pool) Close() {
 			g.refresh()
 			g.dropQueued()
 		})
-		p.stats.MinWorkers = 0
 		p.dismissIdle(len(p.idle.workers))
 		p.idle.stopClock()
 		p.noteExit()
 	}
-	inside := p.caller() != nil
 	p.unlock()
-	if !inside {
+	if _, inside := p.caller(); !inside {
 		<-p.stopped
 	}
 }

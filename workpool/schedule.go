@@ -136,7 +136,12 @@ func (g *Group) becomeIdle() {
 	if g.scope != nil && !g.scope.rest() {
 		g.scope = nil
 	}
-	g.delay.disarm()
+	if g.report != nil && g.report.err == nil {
+		g.report = nil
+	}
+	if g.delay.disarm(); g.delay != nil && g.delay.until.IsZero() {
+		g.delay = nil
+	}
 	if onIdle := g.onIdle; onIdle != nil {
 		p.background(func(*worker) { contain("OnIdle", onIdle) })
 	}

@@ -2,7 +2,6 @@ package workpool
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -11,11 +10,8 @@ import (
 // its Done channel. Only then does it register with its parent. If nobody has
 // asked, a group can go idle and reuse it without allocating.
 type scope struct {
-	parent context.Context
-	cause  error // set by cancel; guarded by the pool's mutex
-
-	mu      sync.Mutex
-	resting bool // no task is using it, so it may not register
+	parent  context.Context
+	cause   error // set by cancel; guarded by the pool's mutex
 	derived atomic.Pointer[derived]
 }
 
@@ -24,32 +20,37 @@ type derived struct {
 	cancel context.CancelCauseFunc
 }
 
+// resting stands in for the derived context of a scope that no task is using,
+// and which therefore may not register.
+var resting = new(derived)
+
 func (s *scope) Deadline() (time.Time, bool) { return s.parent.Deadline() }
 func (s *scope) Done() <-chan struct{}       { return s.derive().ctx.Done() }
 func (s *scope) Err() error                  { return s.current().Err() }
 func (s *scope) Value(key any) any           { return s.current().Value(key) }
 
 func (s *scope) current() context.Context {
-	if d := s.derived.Load(); d != nil {
+	if d := s.derived.Load(); d != nil && d != resting {
 		return d.ctx
 	}
 	return s.parent
 }
 
 func (s *scope) derive() *derived {
-	if d := s.derived.Load(); d != nil {
-		return d
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.derived.Load() == nil {
+	for {
+		old := s.derived.Load()
+		if old != nil && old != resting {
+			return old
+		}
 		ctx, cancel := context.WithCancelCause(s.parent)
-		if s.resting {
+		if old == resting {
 			cancel(nil)
 		}
-		s.derived.Store(&derived{ctx, cancel})
+		if d := (&derived{ctx, cancel}); s.derived.CompareAndSwap(old, d) {
+			return d
+		}
+		cancel(nil)
 	}
-	return s.derived.Load()
 }
 
 func (s *scope) cancel(cause error) {
@@ -64,7 +65,7 @@ func (s *scope) cancel(cause error) {
 // be reused. It has to cancel: a holder of the Done channel would otherwise
 // never hear of the parent's end.
 func (s *scope) rest() bool {
-	if s.setResting(true) {
+	if s.derived.CompareAndSwap(nil, resting) {
 		return true
 	}
 	s.derive().cancel(nil)
@@ -72,14 +73,7 @@ func (s *scope) rest() bool {
 }
 
 // reuse undoes rest, and reports whether the scope is still good.
-func (s *scope) reuse() bool { return s.setResting(false) }
-
-func (s *scope) setResting(resting bool) (untouched bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.resting = resting
-	return s.derived.Load() == nil
-}
+func (s *scope) reuse() bool { return s.derived.CompareAndSwap(resting, nil) }
 
 // overlay is a context with the values of another ahead of its own.
 type overlay struct {

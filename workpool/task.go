@@ -81,9 +81,11 @@ func (t *Task[T]) Cancel() {
 
 func (t *Task[T]) blockedByCaller() bool {
 	g := t.ticket.group
-	defer g.lock().unlock()
+	p := g.lock()
 	t.ticket.refresh()
-	return !t.ticket.state.final() && g.limit == 1 && g.running == 1 && g.holdsCaller()
+	blocked := !t.ticket.state.final() && g.limit == 1 && g.running == 1
+	p.unlock()
+	return blocked && g.holdsCaller()
 }
 
 func (t *Task[T]) await(ctx context.Context) error {

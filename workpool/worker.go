@@ -18,6 +18,7 @@ type worker struct {
 
 	// The rest belongs to the worker's own goroutine.
 	started   bool
+	called    bool            // the function of the task in hand has been called
 	values    context.Context // from OnWorkerStart
 	lastScope *scope
 	lastCtx   context.Context // lastScope with values
@@ -35,11 +36,12 @@ func (w *worker) run() {
 		}
 	}()
 	w.register()
-	if w.task != nil {
+	if w.called {
 		w.finish(ErrGoexit)
 	}
 	for w.next() {
 		w.start()
+		w.called = true
 		err := w.execute()
 		w.pool.mu.Lock()
 		w.finish(err)
@@ -52,6 +54,10 @@ func (w *worker) run() {
 // step, so no wake-up can fall between them.
 func (w *worker) next() bool {
 	p := w.pool
+	if w.task != nil { // the start hook called Goexit
+		p.unlock()
+		return true
+	}
 	for {
 		if w.summoned {
 			w.summoned, p.summoning = false, false
@@ -143,7 +149,7 @@ func (w *worker) finish(result error) {
 			p.stats.Failed++
 		}
 	}
-	w.task, w.group = nil, nil
+	w.task, w.group, w.called = nil, nil, false
 	p.stats.Running--
 	g.running--
 	g.reschedule()
