@@ -1,0 +1,177 @@
+package crawler
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/journal"
+)
+
+// What a zero field of a [Crawler] means.
+const (
+	DefaultUserAgent   = "crawl/1 (+https://github.com/crawl/crawl)"
+	DefaultWorkers     = 512
+	DefaultTimeout     = time.Minute
+	DefaultRetries     = 2
+	DefaultHostTimeout = 2 * time.Minute
+	DefaultMaxBody     = 32 << 20
+)
+
+const (
+	// SeedsOnly as [Crawler.MaxDepth] follows no links.
+	SeedsOnly = -1
+	// NoRetries as [Crawler.Retries] tries each URL once.
+	NoRetries = -1
+)
+
+// A Processor is given each URL's final outcome once, failures too. It runs
+// concurrently with itself. Returning an error ends the crawl and leaves the
+// page queued; [ErrStop] ends it cleanly. With a frontier that outlives a
+// crash, it is called at least once for each URL.
+type Processor func(ctx context.Context, p *Page) error
+
+// A Crawler is the settings of a crawl. The zero value is a polite crawl of the
+// seeds' hosts. Runs copy the settings and share nothing but what those point to.
+type Crawler struct {
+	// Scope says which links are followed. Include, if not empty, narrows it to
+	// URLs that match one pattern, and Exclude drops those that match any.
+	Scope            Scope
+	Include, Exclude []*regexp.Regexp
+	// Assets also fetches what pages embed, even past MaxDepth.
+	Assets bool
+	// OutsideAssets fetches assets wherever they are, in scope or not.
+	OutsideAssets bool
+	// OutsideLinks fetches links that leave the scope, and goes no further from them.
+	OutsideLinks bool
+	// Sitemaps also reads each host's sitemaps. A seed that is a sitemap is always read.
+	Sitemaps bool
+
+	// MaxDepth is how many links away from a seed to go. Zero is no limit.
+	MaxDepth int
+	// MaxPages and MaxPagesPerHost bound the calls to the processor exactly,
+	// counting earlier runs on the same Frontier. Zero is no limit.
+	MaxPages, MaxPagesPerHost int
+	// MaxTime ends the run cleanly after this long. Zero is no limit.
+	MaxTime time.Duration
+	// MaxBody is the largest decoded body that is held in memory.
+	MaxBody int64
+
+	// Workers is the ceiling of the pool, kept within the open-file limit.
+	Workers int
+	// PerHost is how many requests a host in scope may have open: 1 by default, and under any delay.
+	PerHost int
+	// Delay is the least time from a response to the next request, for a host in scope.
+	Delay time.Duration
+	// Timeout bounds one request, body included.
+	Timeout time.Duration
+	// Retries is how often a URL is tried again after a network error, 429, 502, 503 or 504.
+	Retries int
+	// HostTimeout gives a host up once it has done nothing but fail for this long.
+	HostTimeout time.Duration
+	// IgnoreRobots disregards robots.txt, its Crawl-delay, and nofollow.
+	IgnoreRobots bool
+
+	// UserAgent is sent with each request. Up to its first slash or space, it is our name in robots.txt.
+	UserAgent string
+	// Header is secret: it goes only to the seeds' hosts and their www twins, never from https to http.
+	Header http.Header
+	// Cookies holds a signed-in session. Without it, the run keeps cookies of its own.
+	Cookies http.CookieJar
+	// Private says which loopback and private addresses may be dialled.
+	Private PrivatePolicy
+	// TLS configures HTTPS.
+	TLS *tls.Config
+	// Proxy picks a request's HTTP or SOCKS5 proxy, as [http.ProxyFromEnvironment]
+	// does. A proxy resolves names itself, so Private then covers only literal addresses.
+	Proxy func(*http.Request) (*url.URL, error)
+	// Lookup and Dial replace the system's resolver and dialer, beneath the address guard.
+	Lookup func(ctx context.Context, name string) ([]netip.Addr, error)
+	Dial   func(ctx context.Context, address netip.AddrPort) (net.Conn, error)
+	// Wrap puts a layer around the guarded transport. The layer sees every
+	// request, robots.txt included, without secrets or cookies, and every
+	// response still encoded. See [PageOf].
+	Wrap func(http.RoundTripper) http.RoundTripper
+	// Transport replaces the guarded transport, and with it Private, TLS, Proxy, Lookup and Dial.
+	Transport http.RoundTripper
+
+	// OnHeaders sees each response before its body is read, while the host
+	// waits, and may call [Page.SkipBody], [Page.KeepBody] or [Page.StreamBody].
+	// It is not called for a status that is going to be retried.
+	OnHeaders func(p *Page)
+	// Renderer, if set, turns each HTML page into what a browser would show, before it is scanned.
+	Renderer Renderer
+
+	// Frontier remembers the crawl. The default lives in memory for one run.
+	Frontier frontier.Frontier
+	// Outputs are the files that [Page.Append] may write to. The run opens and
+	// flushes them, and the caller closes them.
+	Outputs []*journal.File
+	// Settings are the caller's own settings that a stored crawl must not change, by name.
+	Settings map[string]string
+
+	// Monitor, if set, gives live stats.
+	Monitor *Monitor
+	// Logger is told of retries and hosts given up and, at debug level, of each link not followed.
+	Logger *slog.Logger
+}
+
+// Run crawls from the seeds, which are URLs or bare host names, until nothing
+// is left or a limit is reached. The processor may be nil. Run returns an error
+// only if the crawl as a whole failed, and leaves no goroutine behind. If ctx
+// ends, pages that have already arrived still reach the processor.
+func (c *Crawler) Run(ctx context.Context, process Processor, seeds ...string) (Stats, error) {
+	config, err := c.withDefaults()
+	if err != nil {
+		return Stats{}, err
+	}
+	return newRun(ctx, config, process).crawl(seeds)
+}
+
+func (c Crawler) withDefaults() (Crawler, error) {
+	var err error
+	check := func(name string, valid bool) {
+		if !valid {
+			err = errors.Join(err, fmt.Errorf("crawler: %s is out of range", name))
+		}
+	}
+	check("Scope", c.Scope <= ScopeAny)
+	check("MaxDepth", c.MaxDepth >= SeedsOnly)
+	check("Retries", c.Retries >= NoRetries)
+	for name, value := range map[string]int64{
+		"MaxPages": int64(c.MaxPages), "MaxPagesPerHost": int64(c.MaxPagesPerHost), "MaxTime": int64(c.MaxTime),
+		"MaxBody": c.MaxBody, "Workers": int64(c.Workers), "PerHost": int64(c.PerHost), "Delay": int64(c.Delay),
+		"Timeout": int64(c.Timeout), "HostTimeout": int64(c.HostTimeout),
+	} {
+		check(name, value >= 0)
+	}
+
+	c.UserAgent = cmp.Or(c.UserAgent, c.Header.Get("User-Agent"), DefaultUserAgent)
+	c.Workers = cmp.Or(c.Workers, DefaultWorkers)
+	c.PerHost = cmp.Or(c.PerHost, 1)
+	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
+	c.Retries = max(0, cmp.Or(c.Retries, DefaultRetries))
+	c.HostTimeout = cmp.Or(c.HostTimeout, DefaultHostTimeout)
+	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
+	c.Assets = c.Assets || c.OutsideAssets
+	if c.Frontier == nil {
+		c.Frontier = new(frontier.Memory)
+	}
+	if c.Monitor == nil {
+		c.Monitor = new(Monitor)
+	}
+	if c.Logger == nil {
+		c.Logger = slog.New(slog.DiscardHandler)
+	}
+	return c, errors.Join(err, checkHeader(c.Header, c.UserAgent))
+}

@@ -1,0 +1,179 @@
+package crawler
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+const (
+	// harvestBytes bounds what one page's links may cost, counting each URL's
+	// length, and entryBytes more for each that is new.
+	harvestBytes = 128 << 20
+	entryBytes   = 256
+	// assetDepths is how far past MaxDepth sheets may go on importing sheets.
+	assetDepths = 8
+	// storedURLBytes is where a URL that is far over the limit is cut, for its record.
+	storedURLBytes = 8 << 10
+)
+
+var errTooManyLinks = errors.New("the page's links come to more than 128 MiB; the rest were not followed")
+
+var logout = regexp.MustCompile(`(?i)(^|[^a-z])(log|sign)[-_]?(out|off)($|[^a-z])`)
+
+// A harvest is the URLs that one page produces, and the count of those that it does not.
+type harvest struct {
+	page    *Page
+	entries []frontier.Entry
+	notes   []string
+	spent   int
+	skipped [reasons]int64
+	outside []string // the host of each link out of scope
+}
+
+func (h *harvest) reset(p *Page) {
+	clear(h.entries)
+	clear(h.outside)
+	*h = harvest{page: p, entries: h.entries[:0], outside: h.outside[:0]}
+}
+
+// links gathers what the scanner found. It is the crawl's inner loop: a link
+// that has been seen is dropped before anything is allocated for it.
+func (h *harvest) links(links []scan.Link, resolver *urls.Resolver, banned bool) {
+	p := h.page
+	if !successful(p.StatusCode) || !p.InScope() && (p.Kind != KindAsset || !p.IsCSS()) {
+		return
+	}
+	for i := range links {
+		link := &links[i]
+		if len(link.Value) > 0 && link.Value[0] == '#' && p.base == p.URL {
+			continue
+		}
+		kind := kindOf(link)
+		if !h.link(link.Value, resolver, kind, p.Depth+1, banned && kind == KindPage) {
+			return
+		}
+	}
+}
+
+// link gathers one link, and reports whether there is room for more.
+func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth int, banned bool) bool {
+	ref, err := resolver.Resolve(written)
+	if h.spent += len(ref.URL); h.spent > harvestBytes {
+		h.page.Err = failure(ErrTooLarge, errTooManyLinks)
+		return false
+	}
+	switch {
+	case errors.Is(err, urls.ErrScheme):
+		h.skip(SkipScheme, written)
+	case err != nil:
+		h.skip(SkipInvalid, written)
+	default:
+		key := urls.Key(ref.URL)
+		if h.page.run.Frontier.Seen(key) {
+			break
+		}
+		if banned {
+			h.skip(SkipNoFollow, ref.URL)
+			break
+		}
+		url := string(ref.URL[:min(len(ref.URL), storedURLBytes)])
+		h.offer(frontier.Entry{URL: url, Host: urls.Host(url), Key: key, Kind: uint8(kind), Depth: depth, Referrer: h.page.URL})
+	}
+	return true
+}
+
+// offer keeps an entry if the crawl's settings admit it.
+func (h *harvest) offer(e frontier.Entry) {
+	r, kind := h.page.run, Kind(e.Kind)
+	seed := e.Flags&fromSeed != 0
+	inScope := seed || r.scope.has(e.URL) || kind == KindSitemap && e.Host == h.page.entry.Host
+	included := seed || kind == KindSitemap || r.included(e.URL)
+	depthLimit := max(0, r.MaxDepth)
+	if kind == KindAsset || !inScope || !included {
+		depthLimit += assetDepths
+	}
+	switch {
+	case matchesAny(r.Exclude, e.URL):
+		h.skip(SkipExcluded, []byte(e.URL))
+		return
+	case r.signedIn && logout.MatchString(urls.Target(e.URL)) && kind != KindAsset && !r.namesLogout(e.URL):
+		h.skip(SkipLogout, []byte(e.URL))
+		return
+	case r.MaxDepth != 0 && e.Depth > depthLimit:
+		h.skip(SkipDepth, []byte(e.URL))
+		return
+	case inScope && included:
+		if kind == KindOutside {
+			e.Kind = uint8(KindPage)
+		}
+	case kind == KindAsset && r.OutsideAssets, kind == KindSitemap && len(e.Chain) > 0:
+	case r.OutsideLinks:
+		e.Kind = uint8(KindOutside)
+	case inScope:
+		h.skip(SkipExcluded, []byte(e.URL))
+		return
+	default:
+		h.skip(SkipScope, []byte(e.URL))
+		h.outside = append(h.outside, e.Host)
+		return
+	}
+	h.spent += entryBytes
+	h.entries = append(h.entries, e)
+}
+
+func (h *harvest) skip(why SkipReason, link []byte) {
+	h.skipped[why]++
+	if r := h.page.run; r.verbose {
+		r.Logger.Debug("not followed", "reason", why.String(), "url", fmt.Sprintf("%.500s", link), "page", h.page.URL)
+	}
+}
+
+// redirect gathers a redirect's target. Only a seed's redirect widens the scope.
+func (h *harvest) redirect() {
+	p := h.page
+	e, ok := p.redirect()
+	if !ok {
+		return
+	}
+	if p.IsSeed() && !p.run.scope.has(e.URL) && !matchesAny(p.run.Exclude, e.URL) {
+		h.notes = append(h.notes, scopeNote+p.run.scope.rootOf(e.URL))
+	}
+	h.offer(e)
+}
+
+// obeyProcessor applies NoFollow, and puts the links that were followed by hand
+// first, so that their priority and data win over the same link found by the scan.
+func (h *harvest) obeyProcessor() {
+	p := h.page
+	if p.noFollow {
+		h.skipped[SkipProcessor] += int64(len(h.entries))
+		clear(h.entries)
+		h.entries = h.entries[:0]
+	}
+	scanned := len(h.entries)
+	for _, e := range p.followed {
+		h.offer(e)
+	}
+	if scanned > 0 && scanned < len(h.entries) {
+		h.entries = slices.Concat(h.entries[scanned:], h.entries[:scanned])
+	}
+}
+
+func (r *run) included(url string) bool { return len(r.Include) == 0 || matchesAny(r.Include, url) }
+
+// namesLogout reports whether a pattern in Include matches the log-out part of a URL, not just its folder.
+func (r *run) namesLogout(url string) bool {
+	return slices.ContainsFunc(r.Include, func(re *regexp.Regexp) bool {
+		return re.MatchString(url) && !re.MatchString(logout.ReplaceAllString(url, "${1}x${4}"))
+	})
+}
+
+func matchesAny(patterns []*regexp.Regexp, url string) bool {
+	return slices.ContainsFunc(patterns, func(re *regexp.Regexp) bool { return re.MatchString(url) })
+}

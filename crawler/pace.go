@@ -1,0 +1,103 @@
+package crawler
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	firstBackoff = 500 * time.Millisecond
+	// maxBackoff is low so that a run of broken URLs is got through within
+	// HostTimeout. A host that says 429 is working, and is given longer.
+	maxBackoff          = 8 * time.Second
+	maxThrottledBackoff = 32 * time.Second
+	// maxDelay is the longest Crawl-delay that is obeyed, and the longest
+	// Retry-After unless HostTimeout is longer.
+	maxDelay = 300 * time.Second
+)
+
+// health is how a host has been answering.
+type health struct {
+	// Failures counts failures in a row, the first of which was at Since.
+	Failures int       `json:"failures,omitempty"`
+	Since    time.Time `json:"since,omitzero"`
+	// LastKey is the URL that failed last.
+	LastKey uint64 `json:"last_key,omitempty"`
+}
+
+// A reply is what one request says about its host.
+type reply struct {
+	at  time.Time
+	key uint64
+	// failed is a network error or a status that is worth retrying.
+	failed bool
+	// throttled is a 429, and unreachable a request that was never sent.
+	throttled, unreachable bool
+	retried                bool
+	retryAfter             time.Duration
+	// served says that the host has served a page, now or before.
+	served bool
+}
+
+type policy struct {
+	delay       time.Duration // ours or the host's, whichever is longer
+	retries     int
+	hostTimeout time.Duration
+}
+
+// pace turns a reply into the host's next wait, or the verdict to give it up.
+// It is the only place that decides either.
+func pace(h health, r reply, p policy) (next health, wait time.Duration, giveUp bool) {
+	if r.retryAfter > max(maxDelay, p.hostTimeout) {
+		return health{}, p.delay, true
+	}
+	wait = max(p.delay, r.retryAfter)
+	if !r.failed {
+		return health{}, wait, false
+	}
+	sameURL := h.LastKey == r.key
+	h.LastKey = r.key
+	if r.retried && !r.throttled && !r.unreachable {
+		// A URL that keeps failing is probably just broken, and does not slow its host.
+		if sameURL {
+			wait = max(wait, firstBackoff)
+		}
+		return h, wait, false
+	}
+
+	if h.Failures++; h.Failures == 1 {
+		h.Since = r.at
+	}
+	left := p.hostTimeout - r.at.Sub(h.Since)
+	if left <= 0 || !r.served && h.Failures > p.retries {
+		return health{}, wait, true
+	}
+	ceiling := maxBackoff
+	if r.throttled {
+		ceiling = maxThrottledBackoff
+	}
+	return h, max(wait, min(firstBackoff<<min(h.Failures-1, 10), ceiling, left)), false
+}
+
+// retryAfter reads the header's seconds or date. A date is measured by the server's own clock, if it gives one.
+func retryAfter(header http.Header, now time.Time) time.Duration {
+	value := strings.TrimSpace(header.Get("Retry-After"))
+	if value == "" {
+		return 0
+	}
+	const year = 365 * 24 * time.Hour
+	if seconds, err := strconv.ParseFloat(value, 64); (err == nil || errors.Is(err, strconv.ErrRange)) && seconds > 0 {
+		return time.Duration(min(seconds, year.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		now = date
+	}
+	return min(max(0, until.Sub(now)), year)
+}

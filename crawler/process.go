@@ -1,0 +1,133 @@
+package crawler
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/robots"
+	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+// A scratch is the reusable working memory of one processing task.
+type scratch struct {
+	scanner  scan.Scanner
+	resolver urls.Resolver
+	harvest  harvest
+}
+
+// process is the task that follows a fetch. It runs outside the host's group,
+// while the host's next request is under way.
+func (p *Page) process() {
+	r := p.run
+	s := r.scratch.Get().(*scratch)
+	s.harvest.reset(p)
+	finished := false
+	defer func() { // also after a panic in the caller's code
+		p.host.processed(p, &s.harvest, finished)
+		p.release()
+		s.harvest.reset(nil)
+		r.scratch.Put(s)
+		for _, h := range r.backlog.release(p.charge) {
+			h.unstall()
+		}
+	}()
+	if r.halted.Load() {
+		return
+	}
+	switch err := p.examine(s); {
+	case err == nil:
+		finished = true
+	case errors.Is(err, ErrStop):
+		finished = true
+		r.halted.Store(true)
+		r.stop(ErrStop)
+	case errors.Is(err, errAbandoned), r.ctx.Err() != nil && errors.Is(err, r.ctx.Err()):
+	default:
+		r.fail(err)
+	}
+}
+
+// examine prepares the page, shows it to the processor, and gathers the URLs that it produces.
+func (p *Page) examine(s *scratch) error {
+	r := p.run
+	if err := r.scope.sync(r.Frontier); err != nil {
+		return err
+	}
+	p.decode()
+	if err := p.render(r.ctx); err != nil {
+		return err
+	}
+	// Links are gathered first, so that an error in them reaches the processor.
+	s.harvest.redirect()
+	if found := p.scan(s, scan.Options{Assets: r.Assets}); found != nil {
+		p.Title, p.encoding, p.scanned = found.Title, found.Encoding, true
+		banned := !r.IgnoreRobots && (found.NoFollow || robots.NoFollow(p.Header["X-Robots-Tag"], r.agent))
+		s.harvest.links(found.Links, &s.resolver, banned)
+	}
+	s.harvest.sitemap(&s.resolver)
+
+	var err error
+	if r.process != nil && !r.halted.Load() {
+		err = r.process(r.ctx, p)
+	} else if r.process != nil {
+		return errAbandoned
+	}
+	s.harvest.obeyProcessor()
+	return err
+}
+
+// errAbandoned leaves a page queued, because the crawl has ended.
+var errAbandoned = errors.New("abandoned")
+
+// scan finds the page's links, and points the resolver at their base. It returns nil if there can be none.
+func (p *Page) scan(s *scratch, o scan.Options) (found *scan.Result) {
+	o.Charset, o.Agent, o.XML = p.charset, p.run.agent, p.isXHTML()
+	switch {
+	case p.Body == nil:
+		return nil
+	case p.IsHTML():
+		found = s.scanner.HTML(p.Body, o)
+	case p.IsCSS() && o.Assets:
+		found = s.scanner.CSS(p.Body, o)
+	default:
+		return nil
+	}
+	s.resolver.Reset(p.URL, found.Encoding)
+	if found.Base != nil {
+		if base, err := s.resolver.Resolve(found.Base.Value); err == nil {
+			p.base = string(base.URL)
+			s.resolver.Reset(p.base, found.Encoding)
+		}
+	}
+	return found
+}
+
+// processed commits a page, or leaves it queued if it was not finished.
+func (h *host) processed(p *Page, found *harvest, finished bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.advance()
+	h.processing--
+	if !finished {
+		h.leaving = true
+		return
+	}
+	c := frontier.Change{Outcome: frontier.Done, Entry: p.entry, Found: found.entries, Notes: found.notes, Records: p.records}
+	if p.Err != nil {
+		c.Outcome = frontier.Failed
+	}
+	if h.commit(c) {
+		h.run.tally.page(p, found)
+	}
+}
+
+// A Renderer runs a page's scripts. Package render has one.
+type Renderer interface {
+	// Render returns the page's DOM as UTF-8 HTML. The page's own requests must
+	// go through client. An [*Error] fails the page, whose links are then taken
+	// from the HTML as it came; any other error ends the crawl.
+	Render(ctx context.Context, p *Page, client http.RoundTripper) ([]byte, error)
+}

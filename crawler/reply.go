@@ -1,0 +1,176 @@
+package crawler
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/body"
+	"github.com/crawl/crawl/internal/transport"
+)
+
+const (
+	// secondChance is how long a host stays given up, for links to it that are found later.
+	secondChance = 10 * time.Minute
+	// A lack of descriptors is waited out in steps of starvedWait, for starvedLimit at most.
+	starvedWait  = 100 * time.Millisecond
+	starvedLimit = time.Minute
+)
+
+// fetched takes in the result of a page's request: it sets the host's pace, and
+// either puts the URL back in the queue or passes the page on.
+func (h *host) fetched(p *Page, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.advance()
+	h.fetching--
+	if h.ourTrouble(err) {
+		h.requeue(p)
+		return
+	}
+
+	origin := h.state.origin(p.URL)
+	if err != nil {
+		p.Err = classify(err)
+	}
+	r := newReply(p.StatusCode, p.Header, p.Err, origin.Served)
+	r.key, r.retried = p.entry.Key, p.entry.Attempts > 0
+	firstPage := p.StatusCode != 0 && !busyStatus(p.StatusCode) && !origin.Served
+	origin.Served = origin.Served || firstPage
+	h.pace(r, p.StatusCode, p.Err, firstPage, frontier.Change{})
+
+	switch {
+	case r.unreachable:
+		h.requeue(p)
+	case r.failed && p.entry.Attempts < h.run.Retries:
+		h.run.Logger.Info("retrying", "url", p.URL, "cause", describe(p.StatusCode, p.Err))
+		p.entry.Attempts++
+		h.requeue(p)
+	case p.redirectsToItselfWithCookie():
+		p.entry.Flags |= cookieSet | cameBack
+		h.requeue(p)
+	default:
+		h.submitProcessing(p)
+	}
+}
+
+func newReply(status int, header http.Header, err error, originServed bool) reply {
+	r := reply{at: time.Now(), throttled: status == http.StatusTooManyRequests}
+	r.failed = busyStatus(status) || err != nil && !hopeless(err, originServed)
+	// An origin that has worked is having an outage, which is not the URL's fault.
+	r.unreachable = r.failed && originServed && unreachable(err)
+	if status >= http.StatusMultipleChoices {
+		r.retryAfter = retryAfter(header, r.at)
+	}
+	return r
+}
+
+func (h *host) requeue(p *Page) {
+	h.commit(frontier.Change{Outcome: frontier.Retry, Entry: p.entry, Records: p.records})
+	p.release()
+}
+
+// pace applies a reply to the host, and commits the outcome along with c.
+func (h *host) pace(r reply, status int, err error, stateChanged bool, c frontier.Change) {
+	before := h.state.health
+	r.served = h.state.served()
+	var wait time.Duration
+	var giveUp bool
+	h.state.health, wait, giveUp = pace(before, r, policy{h.delay(), h.run.Retries, h.run.HostTimeout})
+	if giveUp {
+		h.giveUp(r, status, err)
+	}
+	if stateChanged || giveUp || h.state.health != before {
+		c.State = h.state.encode()
+	}
+	h.wait(r.at, wait, c)
+}
+
+// wait holds the host's next request back, and commits that along with c.
+func (h *host) wait(now time.Time, wait time.Duration, c frontier.Change) {
+	if wait > 0 && now.Add(wait).After(h.due) {
+		h.due, c.Wait = now.Add(wait), wait
+		h.run.tally.waiting(h.name, h.due, h.state.Failures > 0 || wait > h.delay())
+	}
+	if c.Wait > 0 || c.State != nil || len(c.Records) > 0 {
+		h.commit(c)
+	}
+}
+
+// delay is the least time between the host's requests.
+func (h *host) delay() (d time.Duration) {
+	if h.inScope {
+		d = h.run.Delay
+	}
+	for _, rules := range h.rules {
+		if rules != nil && rules.Delay <= maxDelay && !h.run.IgnoreRobots {
+			d = max(d, rules.Delay)
+		}
+	}
+	return d
+}
+
+func (h *host) giveUp(r reply, status int, err error) {
+	v := verdict{Kind: ErrHostDown, Status: status, Until: r.at.Add(secondChance),
+		Reason: "the host was given up after repeated failures; the last was: " + describe(status, err)}
+	if r.retryAfter > max(maxDelay, h.run.HostTimeout) {
+		v.Asked, v.Until = true, r.at.Add(r.retryAfter)
+		v.Reason = "the host asked to be left alone until " + v.Until.UTC().Format(time.RFC3339)
+	}
+	if h.state.Down = v; !h.keepsQueue() {
+		h.run.Logger.Info("giving up a host", "host", h.name, "reason", v.Reason)
+	} else if !v.Asked {
+		h.state.Down = verdict{} // the next run tries again at once
+		h.park(v.Reason)
+	}
+}
+
+// keepsQueue reports whether a host that is given up leaves its URLs to the next run.
+func (h *host) keepsQueue() bool {
+	return h.run.Frontier.Durable() && (h.state.served() || h.state.Down.Asked)
+}
+
+func (h *host) park(reason string) {
+	if !h.parked {
+		h.leaving, h.parked = true, true
+		h.run.tally.hostDown()
+		h.run.Logger.Warn("leaving a host for the next run", "host", h.name, "reason", reason)
+	}
+}
+
+func describe(status int, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprint("status ", status)
+}
+
+// errNotSent is the result of a request that had to wait after all.
+var errNotSent = errors.New("not sent")
+
+// ourTrouble handles an error for which neither the URL nor its host is to blame.
+func (h *host) ourTrouble(err error) bool {
+	r := h.run
+	switch {
+	case err == nil:
+		if r.starvedFrom.Load() != 0 {
+			r.starvedFrom.Store(0)
+		}
+		return false
+	case errors.Is(err, errNotSent), r.fetchCtx.Err() != nil:
+	case transport.OutOfFiles(err):
+		now := time.Now()
+		r.starvedFrom.CompareAndSwap(0, now.UnixNano())
+		if from := r.starvedFrom.Load(); from != 0 && now.Sub(time.Unix(0, from)) > starvedLimit {
+			r.fail(fmt.Errorf("no file descriptor has been free for a minute; raise the limit (ulimit -n): %w", err))
+		}
+		h.wait(now, max(starvedWait, h.delay()), frontier.Change{})
+	case errors.Is(err, body.ErrSpill), is[callerError](err):
+		r.fail(err)
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,111 @@
+package crawler
+
+import (
+	"sync"
+	"time"
+)
+
+// Stats describe a run.
+type Stats struct {
+	// Pages counts the pages that this run finished, Failed those of them with
+	// an Err, and Fetched those that got a response.
+	Pages, Failed, Fetched int64
+	// Bytes adds up the bodies that were read, decoded.
+	Bytes int64
+	// Statuses and Errors count pages by status code and by kind of error.
+	Statuses map[int]int64
+	Errors   map[ErrorKind]int64
+	// FirstError is the first failed page's URL and error.
+	FirstError string
+	// Skipped counts links that were not followed, each time that they occur.
+	Skipped map[SkipReason]int64
+	// Outside is the ten hosts most linked to outside the scope, commonest first.
+	Outside []HostCount
+
+	// Done counts finished pages over all runs on the frontier, and Queued those not yet finished.
+	Done, Queued int64
+	// EverFetched says that some page, in this run or another, did not fail or got a response.
+	EverFetched bool
+	// HostsDown counts hosts that were given up and keep their queues. See [ErrUnfinished].
+	HostsDown int
+
+	// Workers is the size of the pool now, and Hosts how many hosts are leased.
+	Workers, Hosts int
+	// Waiting says in a few words what holds the crawl up, if anything does.
+	Waiting string
+
+	Elapsed time.Duration
+	End     End
+}
+
+// A HostCount is how often a host was linked to.
+type HostCount struct {
+	Host  string
+	Links int64
+}
+
+// An End says why a run ended. It is zero while the run goes on, and if it ended with an error.
+type End uint8
+
+const (
+	// Finished means that nothing is left.
+	Finished End = iota + 1
+	// PageLimit means that MaxPages or MaxPagesPerHost left URLs queued.
+	PageLimit
+	// TimeLimit means that MaxTime passed.
+	TimeLimit
+	// Stopped means that the processor returned [ErrStop].
+	Stopped
+)
+
+// A SkipReason says why a link was not followed.
+type SkipReason uint8
+
+// The reasons. A link to a URL that is already queued or done is not counted.
+const (
+	SkipScope SkipReason = iota
+	SkipExcluded
+	SkipDepth
+	SkipNoFollow
+	SkipLogout
+	SkipProcessor
+	SkipScheme
+	SkipInvalid
+	reasons
+)
+
+func (s SkipReason) String() string {
+	return [...]string{"out of scope", "excluded", "too deep", "nofollow", "log-out", "declined by the processor",
+		"not http", "not a URL", "unknown"}[min(s, reasons)]
+}
+
+// A Monitor gives the stats of the run whose [Crawler.Monitor] it is. The zero value is ready.
+type Monitor struct {
+	mu    sync.Mutex
+	run   *run
+	final Stats
+}
+
+// Stats returns the stats so far, or the last ones once the run has ended. Any goroutine may call it.
+func (m *Monitor) Stats() Stats {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.run == nil {
+		return m.final
+	}
+	return m.run.stats()
+}
+
+func (m *Monitor) watch(r *run) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.run = r
+}
+
+func (m *Monitor) freeze(r *run) Stats {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.run, m.final = nil, r.stats()
+	m.final.Workers, m.final.Waiting = 0, ""
+	return m.final
+}

@@ -1,0 +1,135 @@
+// Package transport is an HTTP/1.1 client for a caller that talks to each host
+// in turn. It keeps a host's connection and uses it on the calling goroutine,
+// which saves the two goroutines and the hand-offs that http.Transport spends
+// on each. One [Dialer] owns DNS, the address guard and the descriptor budget.
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+)
+
+// MaxHeaderBytes bounds a response's headers, interim responses included.
+const MaxHeaderBytes = 256 << 10
+
+// ErrHeadersTooLarge refuses a response whose headers pass [MaxHeaderBytes].
+var ErrHeadersTooLarge = errors.New("the response headers are over 256 KiB")
+
+const tlsSessions = 2048
+
+// A ReachError means that the request was never sent.
+type ReachError struct {
+	Stage Stage
+	Err   error
+}
+
+// A Stage is a step on the way to a connection.
+type Stage uint8
+
+// The stages, in order.
+const (
+	Resolve Stage = iota
+	Connect
+	Handshake
+)
+
+func (e *ReachError) Error() string { return e.Err.Error() }
+func (e *ReachError) Unwrap() error { return e.Err }
+
+// A Transport is an [http.RoundTripper]. It never decodes a body or follows a redirect.
+type Transport struct {
+	dialer  *Dialer
+	tls     *tls.Config
+	idle    idlePool
+	open    atomic.Int64
+	maxOpen int64
+	proxy   *proxy
+}
+
+// New returns a transport that closes idle connections to stay within maxOpen.
+// The TLS configuration and the proxy function may be nil.
+func New(d *Dialer, maxOpen int, config *tls.Config, proxyFor func(*http.Request) (*url.URL, error)) *Transport {
+	if config = config.Clone(); config == nil {
+		config = &tls.Config{}
+	}
+	config.NextProtos = []string{"http/1.1"} // at one request a host, HTTP/2 only costs
+	if config.ClientSessionCache == nil {
+		config.ClientSessionCache = tls.NewLRUClientSessionCache(tlsSessions)
+	}
+	t := &Transport{dialer: d, tls: config, maxOpen: int64(maxOpen)}
+	if proxyFor != nil {
+		t.proxy = newProxy(d, maxOpen, config, proxyFor)
+	}
+	return t
+}
+
+// RoundTrip implements [http.RoundTripper].
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.proxy != nil {
+		if resp, err := t.proxy.roundTrip(req); !errors.Is(err, errDirect) {
+			return resp, err
+		}
+	}
+	to := origin{host: req.URL.Host, secure: req.URL.Scheme == "https"}
+	if req.Body == nil || req.Body == http.NoBody { // only these can be sent again
+		if c := t.idle.take(to); c != nil {
+			resp, err := c.roundTrip(req)
+			switch {
+			case err == nil && resp.StatusCode == http.StatusRequestTimeout:
+				c.close() // the server's farewell to an idle connection, not its answer
+				_ = resp.Body.Close()
+			case err == nil, errors.Is(err, ErrHeadersTooLarge), req.Context().Err() != nil:
+				return resp, err
+			}
+		}
+	}
+	c, err := t.connect(req.Context(), to, req.URL)
+	if err != nil {
+		return nil, err
+	}
+	return c.roundTrip(req)
+}
+
+func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, error) {
+	for t.open.Load() >= t.maxOpen && t.idle.closeOldest() {
+	}
+	socket, err := t.dialer.Dial(ctx, u)
+	for OutOfFiles(err) && t.idle.closeOldest() {
+		socket, err = t.dialer.Dial(ctx, u)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stream := socket
+	if to.secure {
+		if stream, err = t.handshake(ctx, socket, u.Hostname()); err != nil {
+			_ = socket.Close()
+			return nil, &ReachError{Handshake, err}
+		}
+	}
+	t.open.Add(1)
+	return newConn(t, to, socket, stream), nil
+}
+
+func (t *Transport) handshake(ctx context.Context, socket net.Conn, name string) (net.Conn, error) {
+	config := t.tls.Clone()
+	if config.ServerName == "" {
+		config.ServerName = name
+	}
+	secured := tls.Client(socket, config)
+	return secured, secured.HandshakeContext(ctx)
+}
+
+// CloseIdle closes every connection that is not in use.
+func (t *Transport) CloseIdle() {
+	for t.idle.closeOldest() {
+	}
+	if t.proxy != nil {
+		t.proxy.general.CloseIdleConnections()
+	}
+}
