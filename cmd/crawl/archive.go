@@ -1,0 +1,5 @@
+package main
+
+type archiveFlags struct{}
+
+func (*archiveFlags) apply(*job) error { return nil }

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/console"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// version is set when a release is built. Otherwise the module's own version is used.
+var version string
+
+type cli struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Crawl  crawlCmd  `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
+	Check  checkCmd  `cmd:"" help:"Find broken links and anchors."`
+	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
+	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
+	Status statusCmd `cmd:"" help:"Show the progress of a stored or shared crawl."`
+}
+
+// An env is what a command runs in.
+type env struct {
+	ctx            context.Context
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	console        *console.Console
+}
+
+// A usageError is the fault of the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// errReported fails the command with nothing more to say.
+var errReported = errors.New("already reported")
+
+func newParser(e *env, exit func(int)) *kong.Kong {
+	return kong.Must(new(cli), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit),
+		kong.Vars{"version": "crawl " + currentVersion()}, flagDefaults, kong.Help(printHelp))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	e := &env{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr)}
+	answered := false // by --help or --version
+	command, err := newParser(e, func(int) { answered = true }).Parse(args)
+	switch {
+	case answered:
+		return 0
+	case err != nil:
+		return e.exitStatus(usageError{err})
+	}
+	return e.exitStatus(command.Run(e))
+}
+
+func (e *env) exitStatus(err error) int {
+	_, usage := errors.AsType[usageError](err)
+	_, setting := errors.AsType[*frontier.SettingError](err)
+	switch {
+	case err == nil:
+		return 0
+	case e.ctx.Err() != nil && errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case errors.Is(err, errReported), errors.Is(err, syscall.EPIPE): // a reader such as head has had enough
+		return exitFailed
+	}
+	e.console.Say("crawl: " + err.Error())
+	if usage {
+		e.console.Say(`Run "crawl --help" for usage.`)
+	}
+	if usage || setting {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

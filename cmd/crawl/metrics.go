@@ -1,0 +1,5 @@
+package main
+
+type metricsFlags struct{}
+
+func (*metricsFlags) apply(*job) error { return nil }

@@ -1,0 +1,5 @@
+package main
+
+type renderFlags struct{}
+
+func (*renderFlags) apply(*job) error { return nil }

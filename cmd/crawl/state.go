@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/console"
+)
+
+type stateFlags struct {
+	State string `group:"state" placeholder:"DIR|URL" help:"Keep the crawl in a folder, to resume it after any kind of stop, or share it through redis://HOST."`
+	sharedFlags
+}
+
+// A store is a frontier that outlives the process.
+type store interface {
+	frontier.Frontier
+	io.Closer
+}
+
+func (f *stateFlags) shared() bool { return strings.Contains(f.State, "://") }
+
+func (f *stateFlags) apply(j *job) error {
+	if f.State == "" {
+		return nil
+	}
+	s, err := f.open(j.env)
+	if err == nil {
+		j.Frontier = s
+		j.onClose(s.Close)
+	}
+	return err
+}
+
+func (f *stateFlags) open(e *env) (store, error) {
+	if f.shared() {
+		return f.openShared(e, f.State)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+func (f *stateFlags) finishedAlready(s crawler.Stats) string {
+	afresh := fmt.Sprintf("remove %s and the output", f.State)
+	if f.shared() {
+		afresh = "give another --name"
+	}
+	return fmt.Sprintf("This crawl is finished, with %s. To start afresh, %s.", console.Plural(s.Done, "URL"), afresh)
+}
+
+func howToResume(s crawler.Stats) string {
+	if s.End == crawler.PageLimit {
+		return "To go on, run the same command with a higher limit."
+	}
+	return "To go on, run the same command again."
+}
+
+type statusCmd struct{ stateFlags }

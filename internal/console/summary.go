@@ -1,0 +1,70 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/crawl/crawl/crawler"
+)
+
+const outsideHostsShown = 5
+
+// Summary describes a run that has ended, so that a short one comes with its reason.
+func Summary(s crawler.Stats) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Crawled %s in %s (%s).", Plural(s.Pages, "URL"), s.Elapsed.Round(precision(s.Elapsed)), Size(s.Bytes))
+	row := func(label string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&b, "\n  %-14s%s", label, strings.Join(items, ", "))
+		}
+	}
+	row("statuses", counted(s.Statuses, func(status int, n string) string { return fmt.Sprintf("%d (%s)", status, n) }))
+	row("errors", counted(s.Errors, func(kind crawler.ErrorKind, n string) string { return fmt.Sprintf("%s (%s)", string(kind), n) }))
+	row("not followed", counted(s.Skipped, func(why crawler.SkipReason, n string) string { return fmt.Sprintf("%s (%s)", why, n) }))
+	var outside []string
+	for _, h := range s.Outside[:min(len(s.Outside), outsideHostsShown)] {
+		outside = append(outside, fmt.Sprintf("%s (%s)", h.Host, Count(h.Links)))
+	}
+	row("outside", outside)
+
+	if why := map[crawler.End]string{crawler.PageLimit: "a page limit", crawler.TimeLimit: "the time limit"}[s.End]; why != "" {
+		fmt.Fprintf(&b, "\nStopped at %s, with %s still queued.", why, Plural(s.Queued, "URL"))
+	}
+	return b.String()
+}
+
+// counted describes a map's entries, commonest first.
+func counted[K cmp.Ordered](counts map[K]int64, describe func(K, string) string) (items []string) {
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for _, key := range keys {
+		items = append(items, describe(key, Count(counts[key])))
+	}
+	return items
+}
+
+func precision(d time.Duration) time.Duration {
+	if d < time.Second {
+		return time.Millisecond
+	}
+	return 100 * time.Millisecond
+}
+
+// Count writes a count with its thousands separated.
+func Count(n int64) string { return humanize.Comma(n) }
+
+// Plural writes a count and a noun that takes a plain s.
+func Plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+// Size writes a number of bytes for people.
+func Size(bytes int64) string { return humanize.Bytes(uint64(bytes)) }

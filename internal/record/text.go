@@ -1,0 +1,31 @@
+package record
+
+import (
+	"strconv"
+
+	"github.com/crawl/crawl/internal/console"
+)
+
+// AppendURL appends the record's URL as one line.
+func (r *Record) AppendURL(b []byte) []byte { return append(append(b, r.URL...), '\n') }
+
+// AppendText appends a line for people: status, URL, and the title, redirect or error.
+func (r *Record) AppendText(b []byte) []byte {
+	if r.Status == 0 {
+		b = append(b, "---"...)
+	} else {
+		b = strconv.AppendInt(b, int64(r.Status), 10)
+	}
+	b = append(append(b, ' '), r.URL...)
+	detail := r.Title
+	switch {
+	case r.Error != "":
+		detail = r.ErrorKind + ": " + r.Error
+	case r.Location != "":
+		detail = "-> " + r.Location
+	}
+	if detail != "" {
+		b = append(append(b, "  "...), console.Plain(detail)...)
+	}
+	return append(b, '\n')
+}
