@@ -1,0 +1,58 @@
+package filename
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// partial starts the name of a file that is still being written. No name from For starts with a dot.
+const partial = ".crawl-part-"
+
+// Write copies content to the named file, making its folders and replacing what was there.
+// The file appears whole or not at all, even if the process is killed. It is not synced.
+func Write(root *os.Root, name string, content io.Reader) error {
+	// At the top, since Root opens every folder on the way to a name, and Sweep need look nowhere else.
+	temporary := partial + strconv.FormatUint(rand.Uint64(), 36)
+	// O_NONBLOCK does nothing to a regular file, but saves package os four calls to set and clear it.
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = place(root, temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary) // else it waits for Sweep
+	}
+	return err
+}
+
+func place(root *os.Root, temporary, name string) error {
+	err := root.Rename(temporary, name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return root.Rename(temporary, name)
+}
+
+// Sweep removes what a killed process left half written. Nothing may be writing to root meanwhile.
+func Sweep(root *os.Root) error {
+	entries, err := fs.ReadDir(root.FS(), ".")
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), partial) {
+			err = errors.Join(err, root.Remove(entry.Name()))
+		}
+	}
+	return err
+}
