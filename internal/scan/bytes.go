@@ -22,6 +22,7 @@ const (
 	letter
 	digit
 	hexDigit
+	escape // may stand for something else in an attribute value
 
 	endsTagName  = space | slash | closer
 	endsAttrName = endsTagName | equals
@@ -31,7 +32,7 @@ const whiteSpace = " \t\n\f\r"
 
 var classes = func() (table [256]class) {
 	for c, members := range map[class]string{
-		space: whiteSpace, slash: "/", closer: ">", equals: "=",
+		space: whiteSpace, slash: "/", closer: ">", equals: "=", escape: "&\r\x00",
 		letter:   "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
 		digit:    "0123456789",
 		hexDigit: "0123456789abcdefABCDEF",

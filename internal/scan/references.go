@@ -17,9 +17,6 @@ const (
 	replacement      = string(utf8.RuneError)
 )
 
-// isEscape reports whether a byte in an attribute value may stand for something else.
-func isEscape(c byte) bool { return c == '&' || c == '\r' || c == 0 }
-
 // decodeAt returns what the escape at the start of b stands for, and its length.
 func (r *references) decodeAt(b []byte) (text string, n int) {
 	switch {
@@ -71,22 +68,21 @@ func (r *references) lookup(ref []byte) string {
 }
 
 func (r *references) appendDecoded(dst, raw []byte) []byte {
-	for i := 0; i < len(raw); {
-		if isEscape(raw[i]) {
-			text, n := r.decodeAt(raw[i:])
-			dst, i = append(dst, text...), i+n
-		} else {
-			dst, i = append(dst, raw[i]), i+1
+	for {
+		i := until(raw, 0, escape)
+		if dst = append(dst, raw[:i]...); i == len(raw) {
+			return dst
 		}
+		text, n := r.decodeAt(raw[i:])
+		dst, raw = append(dst, text...), raw[i+n:]
 	}
-	return dst
 }
 
 // isPlain reports whether b is ASCII and free of escapes. It may also object to control codes.
 func isPlain(b []byte) bool {
 	if len(b) < 8 {
 		for _, c := range b {
-			if c >= utf8.RuneSelf || isEscape(c) {
+			if c >= utf8.RuneSelf || classes[c]&escape != 0 {
 				return false
 			}
 		}
@@ -119,7 +115,7 @@ func (d *decoded) source(i int) int {
 	}
 	for d.textStart < i {
 		width, n := 1, 1
-		if isEscape(d.raw[0]) {
+		if is(d.raw, 0, escape) {
 			var text string
 			text, n = d.refs.decodeAt(d.raw)
 			width = len(text)

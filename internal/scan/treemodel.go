@@ -171,6 +171,7 @@ func (m *treeModel) makeRoomForBlock(element atom.Atom) {
 		m.closeNearest(atom.Dd, atom.Dt, holdsItems)
 	case element == atom.Table:
 		m.closeNearest(atom.Table, atom.Table, confinesFormatting)
+		return // in quirks mode, a paragraph stays open around it
 	case isHeading(element) && isHeading(m.top()):
 		m.closeFrom(len(m.open)-1, false)
 	}
@@ -198,7 +199,8 @@ func (m *treeModel) makeRoomInline(element atom.Atom) {
 	}
 }
 
-// makeRoomInTable closes all inside the table part's parent, and reports whether there is one.
+// makeRoomInTable closes all inside the table part's parent, opening one that is only implied.
+// It reports whether there is a table.
 func (m *treeModel) makeRoomInTable(element atom.Atom) bool {
 	isCell := element == atom.Td || element == atom.Th
 	for i := len(m.open) - 1; i >= 0; i-- {
@@ -208,6 +210,12 @@ func (m *treeModel) makeRoomInTable(element atom.Atom) bool {
 		if e == atom.Table || e == atom.Template || isCell && e == atom.Tr || isSection && (isCell || element == atom.Tr) {
 			m.closeFrom(i+1, false)
 			m.closeFormatting(i + 1)
+			if e == atom.Table && (isCell || element == atom.Tr) {
+				m.push(atom.Tbody, span{})
+			}
+			if isCell && e != atom.Tr {
+				m.push(atom.Tr, span{})
+			}
 			return true
 		}
 	}
