@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/urls"
@@ -28,12 +29,24 @@ func (p *Page) readLocation() {
 	}
 	var resolver urls.Resolver
 	resolver.Reset(p.URL, nil)
-	switch target, err := resolver.Resolve([]byte(location)); {
+	switch target, err := resolver.Resolve(escapeHighBytes(location)); {
 	case err == nil:
 		p.Location = string(target.URL)
 	case !errors.Is(err, urls.ErrScheme): // a redirect to mailto: or an app is sound, and ends here
 		p.badLocation = true
 	}
+}
+
+// escapeHighBytes sends a header's bytes back as they came, whatever their charset, as browsers do.
+func escapeHighBytes(location string) (escaped []byte) {
+	for _, c := range []byte(location) {
+		if c >= utf8.RuneSelf {
+			escaped = urls.AppendEscape(escaped, c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return escaped
 }
 
 func (p *Page) setsCookie() bool { return len(p.Header["Set-Cookie"]) > 0 }

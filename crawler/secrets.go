@@ -158,10 +158,22 @@ func (s *session) sign(req *http.Request) *http.Request {
 			req.Host = host
 		}
 	}
-	for _, cookie := range cookies {
-		req.AddCookie(cookie)
+	if len(cookies) > 0 {
+		req.Header.Set("Cookie", cookieHeader(req.Header["Cookie"], cookies))
 	}
 	return req
+}
+
+// cookieHeader sends values as they were given. Request.AddCookie would drop their quotes and backslashes.
+func cookieHeader(pairs []string, cookies []*http.Cookie) string {
+	for _, c := range cookies {
+		if c.Quoted {
+			pairs = append(pairs, c.Name+`="`+c.Value+`"`)
+		} else {
+			pairs = append(pairs, c.Name+"="+c.Value)
+		}
+	}
+	return strings.Join(pairs, "; ")
 }
 
 func redactCookie(line string) string {

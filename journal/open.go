@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -98,6 +99,7 @@ func (f *File) Resume(m Mark, save func(Mark) error) error {
 			return err
 		}
 		f.onFirst = save
+		syncFolderOf(f.path)
 		return f.cut(m.Length)
 	})
 	if err == nil && f.file == nil && m.Length > 0 {
@@ -106,6 +108,14 @@ func (f *File) Resume(m Mark, save func(Mark) error) error {
 		f.buf, f.written = nil, m.Length // a stream has had its header
 	}
 	return err
+}
+
+// syncFolderOf makes a new file's name durable, on the systems that can.
+func syncFolderOf(path string) {
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
 }
 
 func (f *File) verify(m Mark, size int64) error {

@@ -126,12 +126,13 @@ func sameFile(a, b string) bool {
 // output returns a file that commits with the crawl. An empty path or "-" is standard output.
 func (j *job) output(name, path string) (*journal.File, error) {
 	out := journal.New(name, path)
+	j.Settings[name+" going to"] = "a file"
 	if path == "" || path == "-" {
 		stdout := j.stdout
 		if console.Width(stdout) > 0 {
 			stdout = j.console.Above(stdout)
 		}
-		out = journal.Stream(name, stdout)
+		out, j.Settings[name+" going to"] = journal.Stream(name, stdout), "standard output"
 	} else if err := j.writes(path); err != nil {
 		return nil, err
 	}

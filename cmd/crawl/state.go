@@ -1,13 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/frontier/diskfrontier"
 	"github.com/crawl/crawl/internal/console"
 )
 
@@ -28,7 +28,7 @@ func (f *stateFlags) apply(j *job) error {
 	if f.State == "" {
 		return nil
 	}
-	s, err := f.open(j.env)
+	s, err := f.open(j.env, diskfrontier.Open)
 	if err == nil {
 		j.Frontier = s
 		j.onClose(s.Close)
@@ -36,11 +36,11 @@ func (f *stateFlags) apply(j *job) error {
 	return err
 }
 
-func (f *stateFlags) open(e *env) (store, error) {
+func (f *stateFlags) open(e *env, openFolder func(string) (*diskfrontier.Frontier, error)) (store, error) {
 	if f.shared() {
 		return f.openShared(e, f.State)
 	}
-	return nil, errors.ErrUnsupported
+	return openFolder(f.State)
 }
 
 func (f *stateFlags) finishedAlready(s crawler.Stats) string {
@@ -57,5 +57,3 @@ func howToResume(s crawler.Stats) string {
 	}
 	return "To go on, run the same command again."
 }
-
-type statusCmd struct{ stateFlags }

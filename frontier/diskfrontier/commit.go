@@ -1,0 +1,163 @@
+package diskfrontier
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/wake"
+	"github.com/crawl/crawl/journal"
+)
+
+// uncommittedBytes is how far changes may run ahead of a slow disk.
+const uncommittedBytes = 4 << 20
+
+// A committer is the state of the goroutine that makes changes durable.
+type committer struct {
+	running   sync.WaitGroup
+	started   bool
+	finishing bool
+	pending   sync.Cond   // there are changes, or the run is finishing
+	committed wake.Signal // a round has taken the changes
+	synced    []int64     // each output's length at the last round
+}
+
+var errNotStarted = errors.New("diskfrontier: no run has been started")
+
+// Start implements [frontier.Frontier]. The outputs are cut back to their last commit.
+func (f *Frontier) Start(_ context.Context, o frontier.Options) error {
+	if err := f.start(o); err != nil {
+		return err
+	}
+	if err := f.wakeParked(); err != nil {
+		return errors.Join(err, f.Finish())
+	}
+	return nil
+}
+
+func (f *Frontier) start(o frontier.Options) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.failure != nil {
+		return f.failure
+	}
+	if f.started {
+		return f.describe(ErrInUse)
+	}
+	stored, found, err := load[map[string]string](&f.store, settingsKey)
+	if err == nil && found {
+		err = frontier.CheckSettings(stored, o.Settings)
+	}
+	if err != nil {
+		return f.describe(err)
+	}
+	for _, out := range o.Outputs {
+		if err := f.resume(out); err != nil {
+			return err
+		}
+	}
+
+	f.options, f.synced = o, make([]int64, len(o.Outputs))
+	f.schedule = newWindow(&f.store, schedulePrefix, after(schedulePrefix))
+	save(&f.store, settingsKey, o.Settings)
+	// Before anything is appended, the marks must stop saying that they are final.
+	if err := f.round(false); err != nil {
+		return err
+	}
+	f.started, f.finishing, f.pending.L = true, false, &f.mu
+	f.running.Go(f.commitUntilFinished)
+	return nil
+}
+
+func (f *Frontier) resume(out *journal.File) error {
+	mark, _, err := load[journal.Mark](&f.store, markPrefix+out.Name())
+	if err == nil {
+		mark.Head, err = f.store.get(headPrefix + out.Name())
+	}
+	if err != nil {
+		return f.describe(err)
+	}
+	db := f.store.db
+	return out.Resume(mark, func(first journal.Mark) error {
+		return cmp.Or(db.Set([]byte(headPrefix+out.Name()), first.Head, pebble.Sync), f.fuse.err())
+	})
+}
+
+// Finish implements [frontier.Frontier].
+func (f *Frontier) Finish() error {
+	f.mu.Lock()
+	started := f.started
+	f.started, f.finishing = false, true
+	f.pending.Signal()
+	f.mu.Unlock()
+	if !started {
+		return nil
+	}
+	f.running.Wait()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.round(true)
+}
+
+// update makes one change, and has it committed soon.
+func (f *Frontier) update(change func() error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.failure == nil && f.store.openBytes > uncommittedBytes {
+		_ = f.committed.Wait(context.Background(), &f.mu, time.Time{}) // it fails only with its context
+	}
+	if f.failure != nil || !f.started {
+		return cmp.Or(f.failure, errNotStarted)
+	}
+	defer f.pending.Signal()
+	return change()
+}
+
+func (f *Frontier) commitUntilFinished() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for f.failure == nil && !f.finishing {
+		if f.store.open.Len() == 0 {
+			f.pending.Wait()
+		} else {
+			_ = f.round(false) // a failure is kept, and reported by every later call
+		}
+	}
+}
+
+// round makes all changes so far durable. It gives up the lock while it waits for the disk.
+func (f *Frontier) round(final bool) error {
+	if f.failure != nil {
+		return f.failure
+	}
+	var grown []*journal.File
+	for i, out := range f.options.Outputs {
+		mark := out.Mark()
+		mark.Final = final
+		save(&f.store, markPrefix+out.Name(), mark)
+		if mark.Length != f.synced[i] {
+			f.synced[i], grown = mark.Length, append(grown, out)
+		}
+	}
+	f.totals.Done, f.totals.Failed, f.totals.Queued = f.stats.Done, f.stats.Failed, f.stats.Queued
+	save(&f.store, totalsKey, f.totals)
+	f.store.seal()
+	changes := f.store.sealed
+	f.committed.Broadcast()
+
+	f.mu.Unlock()
+	var outputErr, err error
+	for _, out := range grown {
+		outputErr = cmp.Or(outputErr, out.Sync())
+	}
+	if outputErr == nil {
+		err = f.store.write(changes)
+	}
+	f.mu.Lock()
+	return cmp.Or(f.fail(outputErr), f.check(err))
+}

@@ -1,0 +1,160 @@
+package diskfrontier
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+const (
+	// formatVersion is in a file of its own, to be read before the database is touched.
+	formatVersion = 1
+	formatFile    = "FORMAT"
+	formatLine    = "crawl state %d\n"
+	databaseDir   = "db"
+
+	cacheBytes    = 32 << 20
+	memTableBytes = 8 << 20
+	openFiles     = 32
+	cachedHosts   = 8192
+	readAttempts  = 5
+)
+
+// ErrInUse means that another process has the folder open.
+var ErrInUse = errors.New("another crawl is using it")
+
+// Open opens the crawl in dir, or starts one there if dir is missing or empty.
+func Open(dir string) (*Frontier, error) { return open(dir, vfs.Default, false) }
+
+// Inspect opens the crawl in dir for Stats and Hosts alone. It changes nothing,
+// and shows a running crawl as of its last commit.
+func Inspect(dir string) (f *Frontier, err error) {
+	for range readAttempts { // a running crawl may remove a file from under us
+		if f, err = open(dir, vfs.Default, true); err == nil {
+			break
+		}
+	}
+	return f, err
+}
+
+func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
+	f := &Frontier{dir: dir, fuse: &fuse{FS: disk, noLock: readOnly}, leased: map[string]*host{}}
+	defer func() {
+		if err != nil {
+			err = f.describe(errors.Join(cmp.Or(f.fuse.err(), err), f.closeDatabase()))
+		}
+	}()
+	if err := checkFormat(disk, dir, readOnly); err != nil {
+		return nil, err
+	}
+	if err := f.openDatabase(disk.PathJoin(dir, databaseDir), readOnly); err != nil {
+		return nil, err
+	}
+	if f.totals, _, err = load[totals](&f.store, totalsKey); err != nil {
+		return nil, err
+	}
+	f.totals.Generation++
+	f.stats.Done, f.stats.Failed, f.stats.Queued = f.totals.Done, f.totals.Failed, f.totals.Queued
+	f.noteCount.Store(f.totals.Notes)
+	f.cache, _ = simplelru.NewLRU[string, *host](cachedHosts, nil) // fails only for a size below 1
+	return f, nil
+}
+
+func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
+	if !readOnly {
+		if err := f.fuse.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if f.lock, err = pebble.LockDirectory(dir, f.fuse); err != nil {
+		if _, fileTrouble := errors.AsType[*fs.PathError](err); !fileTrouble {
+			return ErrInUse
+		}
+		return err
+	}
+	options := &pebble.Options{
+		FS: f.fuse, Logger: f.fuse, Lock: f.lock, ReadOnly: readOnly,
+		FormatMajorVersion: pebble.FormatColumnarBlocks, // named, so that a newer Pebble does not change it
+		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MaxOpenFiles: openFiles,
+		EventListener: &pebble.EventListener{BackgroundError: f.fuse.blow},
+	}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the levels below inherit it
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return err
+	}
+	f.store = newStore(db)
+	return f.fuse.err()
+}
+
+func (f *Frontier) closeDatabase() (err error) {
+	if f.store.db != nil {
+		err = f.store.db.Close()
+	}
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Close())
+	}
+	f.store.db, f.lock = nil, nil
+	return err
+}
+
+func checkFormat(disk vfs.FS, dir string, readOnly bool) error {
+	path := disk.PathJoin(dir, formatFile)
+	var line []byte
+	file, err := disk.Open(path)
+	if err == nil {
+		line, err = io.ReadAll(io.LimitReader(file, 100))
+		err = errors.Join(err, file.Close())
+	}
+	var version int
+	switch _, parseErr := fmt.Sscanf(string(line), formatLine, &version); {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case len(line) == 0 && readOnly:
+		return errors.New("there is no crawl there")
+	case len(line) == 0:
+		return createFormat(disk, dir, path)
+	case parseErr != nil:
+		return fmt.Errorf("its %s file is not that of a crawl", formatFile)
+	case version > formatVersion:
+		return fmt.Errorf("it has format %d, and this build reads up to %d: use a newer crawl", version, formatVersion)
+	}
+	return nil
+}
+
+func createFormat(disk vfs.FS, dir, path string) error {
+	if err := disk.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	names, err := disk.List(dir)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return name != formatFile && name != "lost+found" }) {
+		return errors.New("the folder holds other files and no crawl: name a new or empty one")
+	}
+	file, err := disk.Create(path, vfs.WriteCategoryUnspecified)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, formatLine, formatVersion)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	for _, name := range []string{dir, disk.PathDir(dir)} {
+		if folder, err := disk.OpenDir(name); err == nil { // a parent that we may not read cannot be synced
+			if err := errors.Join(folder.Sync(), folder.Close()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
