@@ -11,6 +11,10 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/crawl/crawl/internal/testweb
   exclusions:
     presets:
       - std-error-handling

@@ -94,7 +94,7 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 			h.setRules(final, q.rules, r.at)
 		}
 	case hasOldRules:
-		origin.RobotsUntil = r.at.Add(time.Hour)
+		origin.RobotsUntil = r.at.Add(robotsLife)
 	case r.unreachable:
 	case r.failed && origin.Tries < h.run.Retries:
 		origin.Tries++
