@@ -107,7 +107,7 @@ type drip struct {
 }
 
 func (d *drip) RoundTrip(r *http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: 200, Header: http.Header{"Content-Type": {"text/html"}}, ContentLength: -1,
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}, ContentLength: -1,
 		Body: io.NopCloser(&drip{r.Context(), d.pauses})}, nil
 }
 

@@ -30,6 +30,8 @@ type cli struct {
 	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
 	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
 	Status statusCmd `cmd:"" help:"Show the progress of a stored or shared crawl."`
+
+	Completion completionCmd `cmd:"" help:"Print tab completion for bash, zsh or fish."`
 }
 
 // An env is what a command runs in.

@@ -28,7 +28,7 @@ var flagDefaults = kong.Vars{
 type crawlFlags struct {
 	seedFlags
 
-	Scope    crawler.Scope `group:"scope" placeholder:"SCOPE" default:"host" help:"What to follow: host (with its www twin), domain, path (the seed's folder) or any."`
+	Scope    crawler.Scope `group:"scope" placeholder:"SCOPE" default:"host" values:"host,domain,path,any" help:"What to follow: host (with its www twin), domain, path (the seed's folder) or any."`
 	Include  []pattern     `group:"scope" placeholder:"RE" sep:"none" help:"Follow only URLs that match. Repeatable."`
 	Exclude  []pattern     `group:"scope" placeholder:"RE" sep:"none" help:"Never follow URLs that match. Repeatable."`
 	Sitemaps bool          `group:"scope" help:"Also read each host's sitemaps."`

@@ -44,7 +44,7 @@ func (f *Frontier) Close() error {
 	err := f.Finish()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.fail(fs.ErrClosed)
+	_ = f.fail(fs.ErrClosed) // for later calls
 	return errors.Join(err, f.closeDatabase())
 }
 

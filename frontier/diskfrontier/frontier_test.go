@@ -24,10 +24,10 @@ func TestSuite(t *testing.T) {
 	}})
 }
 
-func started(t *testing.T, disk vfs.FS, o frontier.Options) (*Frontier, *frontiertest.Driver) {
+func started(t *testing.T, disk vfs.FS) (*Frontier, *frontiertest.Driver) {
 	f, err := open("state", disk, false)
 	require.NoError(t, err)
-	require.NoError(t, f.Start(t.Context(), o))
+	require.NoError(t, f.Start(t.Context(), frontier.Options{}))
 	return f, &frontiertest.Driver{T: t, Frontier: f}
 }
 
@@ -35,7 +35,7 @@ func started(t *testing.T, disk vfs.FS, o frontier.Options) (*Frontier, *frontie
 func TestOrderAgreesWithMemory(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		disk := vfs.NewMem()
-		f, onDisk := started(t, disk, frontier.Options{})
+		f, onDisk := started(t, disk)
 		defer func() { require.NoError(rt, f.Close()) }()
 		inMemory := &frontiertest.Driver{T: t, Frontier: new(frontier.Memory)}
 		require.NoError(rt, inMemory.Start(t.Context(), frontier.Options{}))
@@ -69,7 +69,7 @@ func TestOrderAgreesWithMemory(t *testing.T) {
 			inMemory.Give(want)
 			if rapid.Bool().Draw(rt, "reopen") {
 				require.NoError(rt, f.Close())
-				f, onDisk = started(t, disk, frontier.Options{})
+				f, onDisk = started(t, disk)
 			}
 		}
 		require.Equal(rt, inMemory.Counts(), onDisk.Counts())
@@ -79,12 +79,12 @@ func TestOrderAgreesWithMemory(t *testing.T) {
 
 func TestAWaitOutlastsACrash(t *testing.T) {
 	disk := vfs.NewCrashableMem()
-	f, d := started(t, disk, frontier.Options{})
+	f, d := started(t, disk)
 	d.Seed(frontiertest.Entry("slow", "/", 0), frontiertest.Entry("other", "/", 0))
 	d.Apply(d.Lease(), frontier.Change{Wait: time.Hour})
 	require.NoError(t, f.Close()) // with the lease still live
 
-	f, d = started(t, disk.CrashClone(vfs.CrashCloneCfg{}), frontier.Options{})
+	f, d = started(t, disk.CrashClone(vfs.CrashCloneCfg{}))
 	l := d.Lease()
 	assert.Equal(t, frontier.HostInfo{Name: "other", Interrupted: true}, l.Host())
 	d.Give(l)
