@@ -1,0 +1,121 @@
+// Race times crawlers against a web on loopback, in turn, and prints medians
+// beside what the server saw of each. Start it with bench/run.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	sitesDir = flag.String("sites", "", "absolute path of a folder whose subfolders are the real sites")
+	runs     = flag.Int("n", 5, "runs of each command")
+)
+
+type result struct {
+	wall, cpu, megabytes float64
+	conduct
+}
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	if err := requireLoopbackOnly(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%-9s %7s %7s %6s %6s %7s %7s %4s  %s\n", "workload", "wall s", "CPU s", "ratio", "MB", "pages", "repeats", "open", "command")
+	for _, w := range workloads() {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), w.name) {
+			if err := race(w); err != nil {
+				log.Fatalf("%s: %v", w.name, err)
+			}
+		}
+	}
+}
+
+func race(w workload) error {
+	commands := slices.DeleteFunc(slices.Clone(w.commands), func(command string) bool {
+		_, err := exec.LookPath(strings.Fields(command)[0])
+		if err != nil {
+			log.Printf("%s: left out: %v", w.name, err)
+		}
+		return err != nil
+	})
+	results := make([][]result, len(commands))
+	for range *runs {
+		for i, command := range commands {
+			r, err := measure(w, command)
+			if err != nil {
+				return fmt.Errorf("%s: %w", command, err)
+			}
+			results[i] = append(results[i], r)
+		}
+	}
+	cpu := func(r result) float64 { return r.cpu }
+	for i, all := range results {
+		last := all[len(all)-1]
+		fmt.Printf("%-9s %7.3f %7.3f %6.2f %6.0f %7d %7d %4d  %s\n", w.name,
+			median(all, func(r result) float64 { return r.wall }), median(all, cpu), median(all, cpu)/median(results[0], cpu),
+			median(all, func(r result) float64 { return r.megabytes }), last.pages, last.repeats, last.mostOpen, commands[i])
+		if last.forbidden > 0 {
+			fmt.Printf("%-9s it asked for %d URLs that robots.txt forbids\n", "", last.forbidden)
+		}
+	}
+	return nil
+}
+
+func median(all []result, of func(result) float64) float64 {
+	var values []float64
+	for _, r := range all {
+		values = append(values, of(r))
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func measure(w workload, command string) (r result, err error) {
+	dir, err := os.MkdirTemp("", "race")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(dir)
+	if err := os.Chdir(dir); err != nil {
+		return r, err
+	}
+	s, err := serve(w)
+	if err != nil {
+		return r, err
+	}
+	// GNU time gives the peak memory, since a child of ours would start with our own peak.
+	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}
+	began := time.Now()
+	if err := cmd.Run(); cmd.ProcessState == nil { // a broken link may set the exit status
+		return r, err
+	}
+	r.wall, r.cpu = time.Since(began).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	peak, err := os.ReadFile("peak")
+	if err == nil {
+		_, err = fmt.Sscan(string(peak), &r.megabytes)
+		r.megabytes /= 1024
+	}
+	var stopErr error
+	r.conduct, stopErr = s.stop()
+	return r, errors.Join(err, stopErr)
+}
+
+func requireLoopbackOnly() error {
+	interfaces, err := net.Interfaces()
+	if err == nil && slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
+		err = errors.New("a network other than loopback is up: start me with bench/run")
+	}
+	return err
+}

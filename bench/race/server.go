@@ -1,0 +1,153 @@
+package main
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"math/big"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A server plays every host of a workload, and keeps count of how it is treated.
+type server struct {
+	workload
+	web     web
+	hosts   map[string]int
+	robots  *file
+	service *http.Server
+
+	mu    sync.Mutex
+	asked map[string]bool
+	open  []int
+	seen  conduct
+}
+
+// conduct is what the server saw of one run.
+type conduct struct{ pages, repeats, forbidden, mostOpen int }
+
+func address(host int) string { return fmt.Sprintf("127.1.%d.%d", host/250, host%250+1) }
+
+// serve starts the server, and writes the files seeds and ca.pem in the current folder.
+func serve(w workload) (*server, error) {
+	content, err := w.web()
+	if err != nil {
+		return nil, err
+	}
+	s := &server{workload: w, web: content, hosts: map[string]int{}, asked: map[string]bool{}, open: make([]int, content.hosts)}
+	s.robots = newFile("text/plain", fmt.Appendf(nil, "User-agent: *\nDisallow: /private/\nCrawl-delay: %g\n", w.crawlDelay.Seconds()))
+	scheme, seeds := map[bool]string{false: "http", true: "https"}[w.secure], ""
+	for host := range content.hosts {
+		s.hosts[address(host)] = host
+		seeds += scheme + "://" + address(host) + "/\n"
+	}
+	config, err := s.certify()
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp4", ":"+scheme)
+	if err != nil {
+		return nil, err
+	}
+	s.service = &http.Server{Handler: s, TLSConfig: config, ErrorLog: log.New(io.Discard, "", 0)}
+	go func() {
+		if w.secure {
+			_ = s.service.ServeTLS(listener, "", "") // it ends when the service is closed
+		} else {
+			_ = s.service.Serve(listener)
+		}
+	}()
+	return s, os.WriteFile("seeds", []byte(seeds), 0o600)
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	host, found := s.hosts[r.Host], s.robots
+	if r.URL.Path != "/robots.txt" {
+		found = s.web.file(host, r.URL.Path)
+	}
+	s.count(host, r.Host+r.RequestURI, found)
+	time.Sleep(s.latency)
+	s.mu.Lock()
+	s.open[host]-- // before the reply, so that a prompt next request is no overlap
+	s.mu.Unlock()
+
+	if found == nil {
+		http.NotFound(w, r)
+		return
+	}
+	body := found.body
+	if s.secure && strings.HasPrefix(found.contentType, "text/") && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		body = found.gzipped()
+		w.Header().Set("Content-Encoding", "gzip")
+	}
+	w.Header().Set("Content-Type", found.contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // a crawler may hang up
+}
+
+func (s *server) count(host int, url string, found *file) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open[host]++
+	s.seen.mostOpen = max(s.seen.mostOpen, s.open[host])
+	switch {
+	case s.asked[url]:
+		s.seen.repeats++
+	case strings.Contains(url, "/private/"):
+		s.seen.forbidden++
+	case found != nil && strings.HasPrefix(found.contentType, "text/html"):
+		s.seen.pages++
+	}
+	s.asked[url] = true
+}
+
+func (s *server) stop() (conduct, error) {
+	err := s.service.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.seen, err
+}
+
+// certify makes a throwaway authority, and a certificate from it for each host.
+func (s *server) certify() (*tls.Config, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template := func(serial int, name string) *x509.Certificate {
+		return &x509.Certificate{SerialNumber: big.NewInt(int64(serial)), Subject: pkix.Name{CommonName: name},
+			NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	}
+	authority := template(1, "bench")
+	authority.IsCA, authority.BasicConstraintsValid, authority.KeyUsage = true, true, x509.KeyUsageCertSign
+	root, err := x509.CreateCertificate(rand.Reader, authority, authority, key.Public(), key)
+	if err != nil {
+		return nil, err
+	}
+	certificates := map[string]*tls.Certificate{}
+	for name, host := range s.hosts {
+		leaf := template(host+2, name)
+		leaf.IPAddresses, leaf.ExtKeyUsage = []net.IP{net.ParseIP(name)}, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+		signed, err := x509.CreateCertificate(rand.Reader, leaf, authority, key.Public(), key)
+		if err != nil {
+			return nil, err
+		}
+		certificates[name] = &tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: key}
+	}
+	config := &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		return certificates[hello.Conn.LocalAddr().(*net.TCPAddr).IP.String()], nil
+	}}
+	return config, os.WriteFile("ca.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root}), 0o600)
+}
