@@ -19,7 +19,7 @@ const drainBytes = 64 << 10
 func (p *Page) fetch() { p.host.fetched(p, p.host.send(p, p.receive)) }
 
 // send makes a page's request, and lets read consume the response.
-func (h *host) send(p *Page, read func(*http.Response, *deadline) error) error {
+func (h *host) send(p *Page, read func(*http.Response) error) (err error) {
 	r, gate := h.run, h.gate
 	if p.entry.Host != h.name {
 		gate = r.gates.open(p.entry.Host, r.widthOf(r.scope.hasHost(p.entry.Host)))
@@ -35,15 +35,28 @@ func (h *host) send(p *Page, read func(*http.Response, *deadline) error) error {
 	}
 	defer h.end(d)
 
-	p.FetchedAt = now
-	defer func() { p.Elapsed = time.Since(now) }()
+	p.FetchedAt, p.deadline = now, d
+	defer func() { p.Elapsed, p.deadline = time.Since(now), nil }()
 	resp, err := r.client.RoundTrip(p.request(d.ctx))
 	if err != nil {
 		return d.explain(err)
 	}
-	defer resp.Body.Close()
+	defer func() {
+		// A layer that the crawl's end kept from finishing the body leaves the URL queued.
+		if closeErr := resp.Body.Close(); closeErr != nil && r.fetchCtx.Err() != nil {
+			err = closeErr
+		}
+	}()
 	p.readHeaders(resp)
-	return d.explain(read(resp, d))
+	return d.explain(read(resp))
+}
+
+// ExtendTimeout starts [Crawler.Timeout] afresh for the page's request. A layer
+// added with [Crawler.Wrap] may call it until the response's body is closed.
+func (p *Page) ExtendTimeout() {
+	if p.deadline != nil {
+		p.deadline.extend()
+	}
 }
 
 func (p *Page) request(ctx context.Context) *http.Request {

@@ -74,11 +74,12 @@ type Page struct {
 	host       *host
 	entry      frontier.Entry
 	requestCtx pageContext
+	deadline   *deadline // while the request is open
 
 	raw         body.Body
 	need        need
-	stream      func(io.Reader) error
-	charge      int64 // against the backlog
+	stream      func(io.Reader) error // given the body if it is not kept
+	charge      int64                 // against the backlog
 	charset     string
 	badLocation bool
 
@@ -112,6 +113,9 @@ func (p *Page) InScope() bool {
 func (p *Page) IsHTML() bool { return p.ContentType == "text/html" || p.isXHTML() }
 
 func (p *Page) isXHTML() bool { return p.ContentType == "application/xhtml+xml" }
+
+// Charset is the label that the Content-Type header gives for the encoding of Body, or "".
+func (p *Page) Charset() string { return p.charset }
 
 // IsCSS reports whether the response is a style sheet.
 func (p *Page) IsCSS() bool { return p.ContentType == "text/css" }

@@ -38,12 +38,17 @@ func (p *Page) KeepBody() { p.need, p.stream = required, nil }
 // may be called again. Any other error from consume ends the crawl.
 func (p *Page) StreamBody(consume func(body io.Reader) error) { p.need, p.stream = unwanted, consume }
 
+// KeepOrStreamBody, in [Crawler.OnHeaders], is [Page.StreamBody] for a body that
+// is not kept: one that the crawl has no use for, or that proves to be over
+// [Crawler.MaxBody]. A page whose links are lost that way still has [ErrTooLarge].
+func (p *Page) KeepOrStreamBody(consume func(body io.Reader) error) { p.stream = consume }
+
 // NeedsBody reports, in [Crawler.OnHeaders], whether the body is going to be
 // kept whatever its size: the crawl looks for links in it, or KeepBody was called.
 func (p *Page) NeedsBody() bool { return p.need == required }
 
 // receive reads as much of a response as anything needs. Decoding is left to the processing task.
-func (p *Page) receive(resp *http.Response, d *deadline) error {
+func (p *Page) receive(resp *http.Response) error {
 	codings := body.ParseCodings(resp.Header["Content-Encoding"])
 	var source io.Reader = resp.Body
 	if p.ContentType == "" && len(codings) == 0 && resp.ContentLength != 0 && p.Location == "" {
@@ -63,14 +68,14 @@ func (p *Page) receive(resp *http.Response, d *deadline) error {
 		}
 	}
 	switch {
-	case p.stream != nil:
-		return p.streamFrom(source, codings, d)
+	case p.need == unwanted && p.stream != nil:
+		return p.streamFrom(source)
 	case p.need == unwanted:
 		discard(resp)
 		return nil
 	}
 	if err := p.raw.Receive(p.run.room, source, resp.ContentLength, p.bodyLimit(), codings); err != nil {
-		return p.bodyFailed(err)
+		return p.bodyFailed(err, source)
 	}
 	return nil
 }
@@ -106,8 +111,14 @@ func (p *Page) bodyLimit() int64 {
 }
 
 // bodyFailed drops a body that could not be received or decoded, and returns the page's error, if it is one.
-func (p *Page) bodyFailed(err error) error {
+// The rest is what has yet to be received.
+func (p *Page) bodyFailed(err error, rest io.Reader) error {
 	tooLarge, limit, need := errors.Is(err, body.ErrTooLarge), p.bodyLimit(), p.need
+	if tooLarge && p.stream != nil {
+		if streamErr := p.streamFrom(io.MultiReader(p.raw.Received(), rest)); streamErr != nil {
+			tooLarge, err = false, streamErr
+		}
+	}
 	p.raw.Release()
 	p.need = unwanted
 	switch {
@@ -126,7 +137,9 @@ func (p *Page) decode() {
 	}
 	content, err := p.raw.Decode()
 	if err != nil {
-		if err = p.bodyFailed(err); err != nil {
+		if err = p.bodyFailed(err, http.NoBody); is[callerError](err) {
+			p.run.fail(err)
+		} else if err != nil {
 			p.Err = classify(err)
 		}
 		return
@@ -141,12 +154,12 @@ type callerError struct{ error }
 
 func (e callerError) Unwrap() error { return e.error }
 
-func (p *Page) streamFrom(source io.Reader, codings body.Codings, d *deadline) error {
+func (p *Page) streamFrom(source io.Reader) error {
 	alive := readerFunc(func(buf []byte) (int, error) {
-		d.extend()
+		p.ExtendTimeout()
 		return source.Read(buf)
 	})
-	return codings.Decode(alive, math.MaxInt64, func(decoded io.Reader) error {
+	return body.ParseCodings(p.Header["Content-Encoding"]).Decode(alive, math.MaxInt64, func(decoded io.Reader) error {
 		var readErr error
 		p.Size = 0
 		err := p.stream(readerFunc(func(buf []byte) (int, error) {

@@ -49,7 +49,7 @@ func (h *host) requestRobots(origin, url string, hops int) {
 	h.submitRequest(workpool.Normal, time.Now(), func() { h.robotsFetched(q, h.send(q.page, q.read)) })
 }
 
-func (q *robotsRequest) read(resp *http.Response, _ *deadline) error {
+func (q *robotsRequest) read(resp *http.Response) error {
 	if !successful(resp.StatusCode) {
 		discard(resp)
 		return nil

@@ -133,6 +133,14 @@ func (b *Body) spill(rest io.Reader) (err error) {
 	return err
 }
 
+// Received returns all that Receive took from its reader, even if it failed with [ErrTooLarge].
+func (b *Body) Received() io.Reader {
+	if b.file != nil {
+		return io.NewSectionReader(b.file, 0, b.size)
+	}
+	return bytes.NewReader(b.data)
+}
+
 // InMemory returns the bytes that the body holds as received.
 func (b *Body) InMemory() int64 { return int64(len(b.data)) }
 
@@ -169,11 +177,7 @@ func (b *Body) Decode() ([]byte, error) {
 
 // decodeOver decodes into buf, starting over at its beginning whenever it is full, and returns the size.
 func (b *Body) decodeOver(buf []byte) (size int64, err error) {
-	var source io.Reader = bytes.NewReader(b.data)
-	if b.file != nil {
-		source = io.NewSectionReader(b.file, 0, b.size)
-	}
-	err = b.codings.Decode(source, b.limit, func(r io.Reader) error {
+	err = b.codings.Decode(b.Received(), b.limit, func(r io.Reader) error {
 		for {
 			n, err := r.Read(buf[size%int64(len(buf)):])
 			switch size += int64(n); {
