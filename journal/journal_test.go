@@ -144,3 +144,13 @@ func TestAFailedWriteLeavesWholeRecords(t *testing.T) {
 	require.ErrorIs(t, f.Close(), broken)
 	assert.Equal(t, "one whole\n", contents(t, path))
 }
+
+func TestASecondWriterIsRefused(t *testing.T) {
+	path := fileWith(t, "")
+	first, second := journal.New("records", path), journal.New("records", path)
+	require.NoError(t, first.Extend())
+	require.ErrorContains(t, second.Extend(), "another crawl")
+	require.NoError(t, first.Close())
+	require.NoError(t, second.Extend())
+	require.NoError(t, second.Close())
+}

@@ -163,6 +163,9 @@ func (f *File) open(position func(size int64) error) error {
 	}
 	f.written, f.buf, f.tail = 0, nil, nil
 	if access == os.O_RDWR {
+		if inUse(file) {
+			return errors.Join(fmt.Errorf("%s is being written by another crawl: give each its own output file", f.path), file.Close())
+		}
 		f.file = file
 		info, err := file.Stat()
 		if err == nil {

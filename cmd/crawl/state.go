@@ -26,7 +26,7 @@ func (f *stateFlags) shared() bool { return strings.Contains(f.State, "://") }
 
 func (f *stateFlags) apply(j *job) error {
 	if f.State == "" {
-		return nil
+		return f.refuseUnshared()
 	}
 	s, err := f.open(j.env, diskfrontier.Open)
 	if err == nil {
@@ -39,6 +39,9 @@ func (f *stateFlags) apply(j *job) error {
 func (f *stateFlags) open(e *env, openFolder func(string) (*diskfrontier.Frontier, error)) (store, error) {
 	if f.shared() {
 		return f.openShared(e, f.State)
+	}
+	if err := f.refuseUnshared(); err != nil {
+		return nil, err
 	}
 	return openFolder(f.State)
 }
