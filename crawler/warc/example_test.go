@@ -1,0 +1,22 @@
+package warc_test
+
+import (
+	"context"
+	"errors"
+	"log"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/warc"
+	"github.com/crawl/crawl/journal"
+)
+
+func Example() {
+	out := journal.New("archive", "site.warc.gz")
+	c := crawler.Crawler{OutsideAssets: true, Outputs: []*journal.File{out}}
+	c.Wrap = warc.New(&c, out, warc.Options{}).Layer
+
+	_, err := c.Run(context.Background(), nil, "https://example.com/")
+	if err := errors.Join(err, out.Close()); err != nil {
+		log.Fatal(err)
+	}
+}
