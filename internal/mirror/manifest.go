@@ -1,0 +1,136 @@
+package mirror
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/crawl/crawl/internal/urls"
+)
+
+// After this line, a manifest has for each entry a line of its fields, parted by
+// tabs, and then any body, in S2: that costs no more than the writing that it saves.
+const manifestHeader = "crawl mirror manifest 1\n"
+
+// maxHops is as far as the crawler follows redirects, with its one return for a cookie.
+const maxHops = 11
+
+// A kind says what an entry is. The values are stored.
+type kind string
+
+const (
+	savedFile kind = "file"
+	redirect  kind = "redirect"
+	htmlPage  kind = "html"
+	xhtmlPage kind = "xhtml"
+	sheet     kind = "css"
+)
+
+// An entry is what became of one URL.
+type entry struct {
+	kind kind
+	url  string
+	// to is a file's name, or a redirect's target with its fragment.
+	to      string
+	charset string
+	// at and size place the body in the manifest.
+	at, size int64
+}
+
+func (e entry) hasLinks() bool { return e.kind != savedFile && e.kind != redirect }
+
+var packBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func (e entry) encode(body []byte) []byte {
+	var packed []byte
+	if e.hasLinks() {
+		buf := packBuffers.Get().(*[]byte)
+		defer packBuffers.Put(buf)
+		*buf = s2.Encode((*buf)[:cap(*buf)], body)
+		packed = *buf
+	}
+	line := fmt.Appendf(nil, "%s\t%s\t%s\t%d\t%s\n", e.kind, e.url, e.to, len(packed), e.charset)
+	return bytes.Join([][]byte{line, packed}, nil)
+}
+
+// A catalogue is a manifest without its bodies.
+type catalogue struct {
+	entries []entry
+	byKey   map[uint64]int
+}
+
+func readCatalogue(manifest io.Reader) (*catalogue, error) {
+	r := bufio.NewReaderSize(manifest, 64<<10)
+	if header, _ := r.ReadString('\n'); header != manifestHeader && header != "" {
+		return nil, errors.New("it is not a manifest that this version can read")
+	}
+	c := &catalogue{byKey: map[uint64]int{}}
+	for at := int64(len(manifestHeader)); ; {
+		line, err := r.ReadString('\n')
+		if line == "" && errors.Is(err, io.EOF) {
+			return c, nil
+		}
+		var e entry
+		if err == nil {
+			e, err = parseEntry(line)
+		}
+		if err == nil {
+			_, err = io.CopyN(io.Discard, r, e.size)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("it is damaged at byte %d: %w", at, err)
+		}
+		e.at = at + int64(len(line))
+		at = e.at + e.size
+		c.add(e)
+	}
+}
+
+func parseEntry(line string) (entry, error) {
+	const count = 5
+	fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", count)
+	if len(fields) < count {
+		return entry{}, errors.New("an entry lacks fields")
+	}
+	size, err := strconv.ParseUint(fields[3], 10, 63)
+	return entry{kind: kind(fields[0]), url: fields[1], to: fields[2], size: int64(size), charset: fields[4]}, err
+}
+
+// add lets content win over a redirect, for a URL that gave both because it wanted a cookie.
+func (c *catalogue) add(e entry) {
+	key := urls.Key(e.url)
+	if i, seen := c.byKey[key]; !seen {
+		c.byKey[key] = len(c.entries)
+		c.entries = append(c.entries, e)
+	} else if e.kind != redirect {
+		c.entries[i] = e
+	}
+}
+
+// find returns the file that a URL leads to, or "". If a redirect on the way
+// has a fragment, which replaces the link's own, it returns that with its '#'.
+func (c *catalogue) find(key uint64) (name, fragment string) {
+	for range maxHops + 1 {
+		i, ok := c.byKey[key]
+		if !ok {
+			break
+		}
+		e := &c.entries[i]
+		if e.kind != redirect {
+			return e.to, fragment
+		}
+		target := e.to
+		if hash := strings.IndexByte(target, '#'); hash >= 0 {
+			target, fragment = target[:hash], target[hash:]
+		}
+		key = urls.Key(target)
+	}
+	return "", ""
+}
