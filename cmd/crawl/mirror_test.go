@@ -105,6 +105,16 @@ func TestASecondMirrorRefreshesTheFirst(t *testing.T) {
 	assert.Equal(t, map[string]string{"index.html": "new"}, copyIn(t, dir))
 }
 
+func TestARunningMirrorIsNotDisturbedByASecond(t *testing.T) {
+	dir := t.TempDir()
+	origin := testweb.New(testweb.Site{"/": func(w http.ResponseWriter, r *http.Request) {
+		assert.Contains(t, crawl(t, "mirror", "--dir", dir, "http://"+r.Host+"/other").stderr, "another crawl")
+		testweb.HTML("page")(w, r)
+	}}).Serve(t)
+	succeed(t, "mirror", "--dir", dir, origin)
+	assert.Equal(t, map[string]string{"index.html": "page"}, copyIn(t, dir))
+}
+
 func TestAContinuedMirrorEqualsOneMadeInOneGo(t *testing.T) {
 	origin := testweb.New(testweb.Site{"*": testweb.Tree(30)}).Serve(t)
 	whole, dir, state := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "state")

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/crawl/crawl/journal"
 )
 
 var errNotWARC = errors.New("no WARC record starts there")
@@ -22,6 +24,12 @@ func Repair(path string, o Options) error {
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
+	// A record that another crawl is still writing would look torn, so hold the file as its writer would.
+	held := journal.New("WARC file", path)
+	if err := held.Extend(); err != nil {
+		return err
+	}
+	defer held.Close()
 	file, err := os.Open(path)
 	if err != nil {
 		return err

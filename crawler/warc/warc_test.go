@@ -246,6 +246,11 @@ func TestRepairKeepsExactlyTheWholeRecords(t *testing.T) {
 			require.Equal(t, want, info.Size(), length)
 		}
 
+		writer := journal.New("WARC file", path)
+		require.NoError(t, writer.Extend())
+		require.ErrorContains(t, warc.Repair(path, o), "another crawl")
+		require.NoError(t, writer.Close())
+
 		require.NoError(t, os.WriteFile(path, []byte("someone's notes, which are not an archive"), 0o666))
 		require.ErrorContains(t, warc.Repair(path, o), "cannot be added to")
 	}

@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"os"
@@ -74,9 +73,6 @@ func Open(dir string, o Options) (*Mirror, error) {
 }
 
 func (m *Mirror) openManifest(path string) (err error) {
-	if err := m.dropManifest(); err != nil { // what a killed run left
-		return err
-	}
 	// The journal opens it by its path, and would follow a link out of the folder.
 	if info, err := m.root.Lstat(m.manifestName); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file: move it away", path)
@@ -87,18 +83,14 @@ func (m *Mirror) openManifest(path string) (err error) {
 	return err
 }
 
-func (m *Mirror) dropManifest() error {
-	if m.options.Resumable {
-		return nil
-	}
-	if err := m.root.Remove(m.manifestName); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
 // Close removes the manifest, which must have been closed, unless a later run may need it.
-func (m *Mirror) Close() error { return errors.Join(m.dropManifest(), m.root.Close()) }
+func (m *Mirror) Close() (err error) {
+	// One that this run never opened may be that of a mirror which is still running.
+	if opened := m.manifest.Mark().Length > 0; opened && !m.options.Resumable {
+		err = m.root.Remove(m.manifestName)
+	}
+	return errors.Join(err, m.root.Close())
+}
 
 // OnHeaders sends to disk each body that the crawl has no use for, or no room for.
 func (m *Mirror) OnHeaders(p *crawler.Page) {
