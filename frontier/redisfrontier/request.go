@@ -182,4 +182,3 @@ func (q *request) args(restarted bool) []string {
 		text(appendBool(header, q.leaving)), text(q.reports), text(q.entries), text(q.notes), text(q.windows), flag,
 	}, q.settled...)
 }
-

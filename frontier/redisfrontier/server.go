@@ -75,9 +75,12 @@ func (s *server) explain(err error) error {
 
 // persist makes a call until it succeeds, fails for good, has failed for as long as patience, or ctx ends.
 func (s *server) persist(ctx context.Context, patience time.Duration, call func() error) error {
-	began := time.Now()
+	var began time.Time
 	for pause, warned := firstPause, false; ; pause = min(2*pause, longPause) {
 		err := call()
+		if began.IsZero() { // only now: the first call may have failed because this process was frozen
+			began = time.Now()
+		}
 		if err == nil && warned {
 			s.logger.Warn("the server is back", "server", s.shown)
 		}

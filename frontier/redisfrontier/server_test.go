@@ -1,14 +1,17 @@
 package redisfrontier
 
 import (
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"log/slog"
 	"net"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -86,6 +89,19 @@ func TestAServerThatHasStoppedIsNamedWithoutItsPassword(t *testing.T) {
 	_, err := Open(t.Context(), "redis://:secret@"+server.Address, Options{Patience: time.Millisecond})
 	require.ErrorContains(t, err, server.URL+" cannot be reached")
 	assert.NotContains(t, err.Error(), "secret")
+}
+
+func TestAFreezeSpendsNoPatience(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, calls := server{logger: slog.New(slog.DiscardHandler)}, 0
+		require.NoError(t, s.persist(t.Context(), time.Minute, func() error {
+			if calls++; calls > 1 {
+				return nil
+			}
+			time.Sleep(time.Hour)
+			return context.DeadlineExceeded
+		}))
+	})
 }
 
 func TestTLS(t *testing.T) {
