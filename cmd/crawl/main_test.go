@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 	"testing"
 
@@ -17,11 +19,22 @@ import (
 // asCommand makes the test binary behave as crawl, for tests that need a real process.
 const asCommand = "CRAWL_TEST_AS_COMMAND"
 
+// profileTo names a folder in which that command leaves a CPU profile, for default.pgo.
+const profileTo = "CRAWL_TEST_PROFILE_TO"
+
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		main()
+	if os.Getenv(asCommand) == "" {
+		os.Exit(m.Run())
 	}
-	os.Exit(m.Run())
+	if dir := os.Getenv(profileTo); dir != "" {
+		file, err := os.CreateTemp(dir, "*.prof")
+		if err != nil || pprof.StartCPUProfile(file) != nil {
+			log.Fatal("cannot profile to ", dir)
+		}
+	}
+	status := runProcess()
+	pprof.StopCPUProfile()
+	os.Exit(status)
 }
 
 // process returns the command as a process that has not been started. It is killed when the test ends.
