@@ -2,6 +2,9 @@ package crawler
 
 import (
 	"bytes"
+	"io"
+
+	"golang.org/x/net/html"
 
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
@@ -30,14 +33,32 @@ type Link struct {
 
 // Links returns the page's links and assets in document order. It builds no DOM.
 func (p *Page) Links() []Link {
+	links, _ := p.survey(scan.Options{Assets: true})
+	return links
+}
+
+// Anchors returns what a fragment can name in the page: every id, and the name of every a element.
+func (p *Page) Anchors() []string {
 	s := p.run.scratch.Get().(*scratch)
 	defer p.run.scratch.Put(s)
-	found := p.scan(s, scan.Options{Assets: true})
+	return anchorsOf(p.scan(s, scan.Options{Anchors: true}))
+}
+
+// LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one.
+func (p *Page) LinksAndAnchors() ([]Link, []string) {
+	return p.survey(scan.Options{Assets: true, Anchors: true})
+}
+
+func (p *Page) survey(o scan.Options) ([]Link, []string) {
+	s := p.run.scratch.Get().(*scratch)
+	defer p.run.scratch.Put(s)
+	found := p.scan(s, o)
 	if found == nil {
-		return nil
+		return nil, nil
 	}
 	links := make([]Link, 0, len(found.Links))
-	line, counted, spent := 1, 0, 0
+	newline := lineEnding(p.Body)
+	line, counted, spent, url := 1, 0, 0, p.URL
 	for i := range found.Links {
 		from := &found.Links[i]
 		if from.Start < counted { // a tag's links may come in another order than its attributes
@@ -47,9 +68,13 @@ func (p *Page) Links() []Link {
 		}
 		counted = from.Start
 		link := Link{Kind: kindOf(from), Tag: from.Tag, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
-		ref, err := s.resolver.Resolve(from.Value)
-		if link.URL, link.Fragment = string(ref.URL), string(ref.Fragment); err != nil {
-			link.URL, link.Fragment, link.Err = string(bytes.TrimSpace(from.Value)), "", err
+		if ref, err := s.resolver.Resolve(from.Value); err != nil {
+			link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
+		} else {
+			if string(ref.URL) != url { // a table of contents names one page many times in a row
+				url = string(ref.URL)
+			}
+			link.URL, link.Fragment = url, string(ref.Fragment)
 		}
 		if spent += len(link.URL) + entryBytes; spent > harvestBytes {
 			p.Err = failure(ErrTooLarge, errTooManyLinks)
@@ -57,10 +82,26 @@ func (p *Page) Links() []Link {
 		}
 		links = append(links, link)
 	}
-	return links
+	return links, anchorsOf(found)
 }
 
-var newline = []byte("\n")
+func lineEnding(body []byte) []byte {
+	if bytes.IndexByte(body, '\n') < 0 {
+		return []byte("\r")
+	}
+	return []byte("\n")
+}
+
+func anchorsOf(found *scan.Result) []string {
+	if found == nil || len(found.Anchors) == 0 {
+		return nil
+	}
+	anchors := make([]string, len(found.Anchors))
+	for i, anchor := range found.Anchors {
+		anchors[i] = string(anchor)
+	}
+	return anchors
+}
 
 func kindOf(link *scan.Link) Kind {
 	if link.Kind == scan.Asset {
@@ -77,14 +118,25 @@ func (p *Page) LinkText(link Link) string {
 	return scan.Text(p.Body, p.encoding, link.tagStart)
 }
 
-// Anchors returns what a fragment can name in the page: every id, and the name of every a element.
-func (p *Page) Anchors() (anchors []string) {
-	s := p.run.scratch.Get().(*scratch)
-	defer p.run.scratch.Put(s)
-	if found := p.scan(s, scan.Options{Anchors: true}); found != nil {
-		for _, anchor := range found.Anchors {
-			anchors = append(anchors, string(anchor))
+// tagTail is how far past a link LinkAttr looks for the end of its tag.
+const tagTail = 4 << 10
+
+// LinkAttr returns another attribute of the element that holds one of the page's links, by its lower-case name.
+func (p *Page) LinkAttr(link Link, name string) string {
+	if link.Tag == "" {
+		return ""
+	}
+	var tag io.Reader = bytes.NewReader(p.Body[link.tagStart:min(len(p.Body), link.End+tagTail)])
+	if p.encoding != nil {
+		tag = p.encoding.NewDecoder().Reader(tag)
+	}
+	z := html.NewTokenizer(tag)
+	z.Next()
+	for _, more := z.TagName(); more; {
+		var key, value []byte
+		if key, value, more = z.TagAttr(); string(key) == name {
+			return string(value)
 		}
 	}
-	return anchors
+	return ""
 }
