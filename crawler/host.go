@@ -215,7 +215,7 @@ func (h *host) submitRequest(level workpool.Level, now time.Time, request func()
 
 func (h *host) submitProcessing(p *Page) {
 	h.processing++
-	p.charge = pageOverhead + p.raw.InMemory()
+	p.charge = pageOverhead + p.raw.Size()
 	h.run.backlog.bytes.Add(p.charge)
 	h.run.submit(h.run.processing, workpool.Highest, p.process)
 }

@@ -184,7 +184,7 @@ func TestABlockedProcessorStopsTheFetching(t *testing.T) {
 	for name, c := range map[string]struct{ hosts, bodyBytes, most int }{
 		"one host":                {1, 10, 130},
 		"many hosts, small pages": {40, 10, 2100},
-		"many hosts, large pages": {8, 1 << 20, 110},
+		"many hosts, large pages": {8, 1 << 20, 50},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

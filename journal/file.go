@@ -23,6 +23,9 @@ type File struct {
 	name string
 	path string // empty for a stream
 
+	syncing sync.Mutex
+	synced  int64
+
 	mu      sync.Mutex
 	w       io.Writer
 	file    *os.File // set where the output can be synced and cut
@@ -168,7 +171,19 @@ func (f *File) Sync() error {
 	if err := f.Flush(); err != nil || f.file == nil {
 		return err
 	}
-	return f.file.Sync()
+	f.syncing.Lock()
+	defer f.syncing.Unlock()
+	f.mu.Lock()
+	written := f.written
+	f.mu.Unlock()
+	if written == f.synced {
+		return nil
+	}
+	err := f.file.Sync()
+	if err == nil {
+		f.synced = written
+	}
+	return err
 }
 
 // Close flushes the File and closes what it opened. A stream stays open.

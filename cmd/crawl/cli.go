@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"runtime/debug"
 	"syscall"
 
@@ -40,6 +41,7 @@ type env struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	console        *console.Console
+	logger         *slog.Logger // nil under --quiet
 }
 
 // A usageError is the fault of the command line.

@@ -46,8 +46,9 @@ func (f *crawlFlags) do(e *env, command func(*job) error) (err error) {
 	}
 	j.reads(f.Cookies)
 	if !f.Quiet {
-		j.Logger = newLogger(e, f.Verbose)
+		e.logger = newLogger(e, f.Verbose)
 	}
+	j.Logger = e.logger
 	for _, apply := range []func(*job) error{f.seedFlags.apply, f.archiveFlags.apply, f.renderFlags.apply, f.metricsFlags.apply} {
 		if err := apply(j); err != nil {
 			return err

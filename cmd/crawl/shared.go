@@ -29,7 +29,7 @@ func (f *sharedFlags) refuseUnshared() error {
 }
 
 func (f *sharedFlags) openShared(e *env, address string) (store, error) {
-	o := redisfrontier.Options{Password: os.Getenv(passwordVariable), Logger: newLogger(e, false)}
+	o := redisfrontier.Options{Password: os.Getenv(passwordVariable), Logger: e.logger}
 	if f.Name != nil {
 		if o.Name = *f.Name; o.Name == "" { // an unset shell variable must not join the default crawl
 			return nil, usageError{redisfrontier.ErrName}

@@ -24,7 +24,6 @@ type committer struct {
 	finishing bool
 	pending   sync.Cond   // there are changes, or the run is finishing
 	committed wake.Signal // a round has taken the changes
-	synced    []int64     // each output's length at the last round
 }
 
 var errNotStarted = errors.New("diskfrontier: no run has been started")
@@ -62,7 +61,7 @@ func (f *Frontier) start(o frontier.Options) error {
 		}
 	}
 
-	f.options, f.synced = o, make([]int64, len(o.Outputs))
+	f.options = o
 	f.schedule = newWindow(&f.store, schedulePrefix, after(schedulePrefix))
 	save(&f.store, settingsKey, o.Settings)
 	// Before anything is appended, the marks must stop saying that they are final.
@@ -135,14 +134,11 @@ func (f *Frontier) round(final bool) error {
 	if f.failure != nil {
 		return f.failure
 	}
-	var grown []*journal.File
-	for i, out := range f.options.Outputs {
+	outputs := f.options.Outputs
+	for _, out := range outputs {
 		mark := out.Mark()
 		mark.Final = final
 		save(&f.store, markPrefix+out.Name(), mark)
-		if mark.Length != f.synced[i] {
-			f.synced[i], grown = mark.Length, append(grown, out)
-		}
 	}
 	f.totals.Done, f.totals.Failed, f.totals.Queued = f.stats.Done, f.stats.Failed, f.stats.Queued
 	save(&f.store, totalsKey, f.totals)
@@ -152,7 +148,7 @@ func (f *Frontier) round(final bool) error {
 
 	f.mu.Unlock()
 	var outputErr, err error
-	for _, out := range grown {
+	for _, out := range outputs {
 		outputErr = cmp.Or(outputErr, out.Sync())
 	}
 	if outputErr == nil {

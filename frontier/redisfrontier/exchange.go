@@ -114,10 +114,10 @@ func (w *worker) prepare() *exchange {
 	return x
 }
 
-// send writes out the pages' records, and only then tells the server that they are done.
+// send makes the pages' records durable, and only then tells the server that they are done.
 func (w *worker) send(calls, patient context.Context, x *exchange) (r reply, err error) {
 	for _, out := range w.run.Outputs {
-		if err := out.Flush(); err != nil {
+		if err := out.Sync(); err != nil {
 			return r, err
 		}
 	}

@@ -141,8 +141,8 @@ func (b *Body) Received() io.Reader {
 	return bytes.NewReader(b.data)
 }
 
-// InMemory returns the bytes that the body holds as received.
-func (b *Body) InMemory() int64 { return int64(len(b.data)) }
+// Size returns the body's length as received.
+func (b *Body) Size() int64 { return b.size }
 
 // Decode returns the content, which stays valid after Release. It may wait for
 // other decoded bodies to be released.

@@ -18,7 +18,7 @@ func TestBodiesBeyondTheSharedRoomGoToDiskAndComeBackWhole(t *testing.T) {
 	for i := range bodies {
 		length := []int64{-1, int64(len(content))}[i%2]
 		require.NoError(t, bodies[i].Receive(room, bytes.NewReader(content), length, 16<<20, nil))
-		inMemory += bodies[i].InMemory()
+		inMemory += int64(len(bodies[i].data))
 	}
 	assert.LessOrEqual(t, inMemory, int64(receivingRoom))
 	for i := range bodies {
