@@ -3,6 +3,8 @@ package crawler
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // gates hold a host's limit against requests that do not come from its own
@@ -17,6 +19,11 @@ type gate struct {
 	host  string
 	slots chan struct{}
 	users int
+	// left is when a request last left, in Unix nanoseconds. A new gate cannot
+	// know, and says now.
+	left atomic.Int64
+	// turn is held by the guest that is gathering every slot. The first such guest makes it.
+	turn chan struct{}
 }
 
 // open returns the host's gate, which must be closed after use.
@@ -29,6 +36,7 @@ func (gs *gates) open(host string, width int) *gate {
 			gs.byHost = map[string]*gate{}
 		}
 		g = &gate{host: host, slots: make(chan struct{}, width)}
+		g.left.Store(time.Now().UnixNano())
 		gs.byHost[host] = g
 	}
 	g.users++
@@ -57,4 +65,7 @@ func (g *gate) enter(ctx context.Context) error {
 	}
 }
 
-func (g *gate) leave() { <-g.slots }
+func (g *gate) leave() {
+	g.left.Store(time.Now().UnixNano())
+	<-g.slots
+}

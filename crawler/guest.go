@@ -2,51 +2,191 @@ package crawler
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/crawl/crawl/internal/body"
+	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
+
+var (
+	errExcluded = errors.New("the URL is excluded")
+	errLogsOut  = errors.New("the URL may log the crawl out")
+)
+
+// A Subrequest is what a [Renderer] knows about one of a page's own requests.
+// Without one, a request is anonymous and is not shared.
+type Subrequest struct {
+	// Credentials says that a browser would send the site's cookies with the
+	// request. Only then does it get the crawl's cookies and secrets.
+	Credentials bool
+	// Shared lets the response be kept for other pages, as suits a script or a sheet.
+	Shared bool
+	// Waiting, if set, is told when the request starts and stops waiting for its turn.
+	Waiting func(bool)
+}
+
+type subrequestKey struct{}
+
+// Context returns a context for the request.
+func (s Subrequest) Context(parent context.Context) context.Context {
+	return context.WithValue(parent, subrequestKey{}, s)
+}
+
+// waits reports a wait, which the returned function ends.
+func (s Subrequest) waits() (over func()) {
+	if s.Waiting == nil {
+		return func() {}
+	}
+	s.Waiting(true)
+	return func() { s.Waiting(false) }
+}
+
+// MaxBody is the crawl's [Crawler.MaxBody], which also bounds what a [Renderer] returns.
+func (p *Page) MaxBody() int64 { return p.run.MaxBody }
 
 func (p *Page) render(ctx context.Context) error {
 	if p.run.Renderer == nil || p.Body == nil || !p.IsHTML() || !successful(p.StatusCode) || !p.InScope() {
 		return nil
 	}
+	received := p.Header
+	p.Header = p.headerForBrowser()
 	rendered, err := p.run.Renderer.Render(ctx, p, guest{p})
-	if failed, ok := errors.AsType[*Error](err); ok && ctx.Err() == nil {
-		p.Err = failed
-		return nil
-	}
-	if ctx.Err() != nil {
+	p.Header = received
+
+	failed, pageOnly := errors.AsType[*Error](err)
+	switch {
+	case err != nil && ctx.Err() != nil:
 		return errAbandoned
+	case err != nil && !pageOnly:
+		return err
+	case int64(len(rendered)) > p.run.MaxBody:
+		failed = failure(ErrTooLarge, fmt.Errorf("the rendered page is over the limit of %d bytes", p.run.MaxBody))
+	case rendered != nil:
+		p.Body, p.Size, p.charset, p.document = rendered, int64(len(rendered)), "utf-8", nil
 	}
-	if err == nil {
-		p.Body, p.Size, p.charset = rendered, int64(len(rendered)), "utf-8"
+	if failed != nil {
+		p.Err = failed
 	}
-	return err
+	return nil
+}
+
+// headerForBrowser names the page's encoding, so that a browser reads it as the crawler would.
+func (p *Page) headerForBrowser() http.Header {
+	s := p.run.scratch.Get().(*scratch)
+	defer p.run.scratch.Put(s)
+	found := s.scanner.HTML(p.Body, scan.Options{Charset: p.charset, XML: p.isXHTML()})
+	header := p.run.decodedHeader(p.Header)
+	header.Set("Content-Type", p.ContentType+"; charset="+found.EncodingName)
+	return header
+}
+
+// decodedHeader is a response's header as it goes with a decoded body to a browser.
+func (r *run) decodedHeader(received http.Header) http.Header {
+	header := received.Clone()
+	if header == nil {
+		return http.Header{}
+	}
+	header.Del("Content-Encoding")
+	header.Del("Content-Length")
+	if r.signedIn {
+		header.Del("Set-Cookie") // its value is redacted, and would be sent back so
+	}
+	return header
 }
 
 // A guest sends the requests that a page makes while it is rendered. Each waits
 // its turn at its host's gate, and comes back whole and decoded.
 type guest struct{ page *Page }
 
-func (g guest) RoundTrip(req *http.Request) (*http.Response, error) {
-	r := g.page.run
-	if err := g.page.host.allows(req.URL.Host, req.URL.String()); err != nil {
-		return nil, err
-	}
-	gate := r.gates.open(req.URL.Host, r.widthOf(r.scope.hasHost(req.URL.Host)))
-	defer r.gates.close(gate)
-	if err := gate.enter(req.Context()); err != nil {
-		return nil, err
-	}
-	defer gate.leave()
+// An answer is a whole response. It is never changed, so pages can share it.
+type answer struct {
+	status  int
+	header  http.Header
+	content []byte
+}
 
+func (g guest) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer req.Body.Close()
+	}
+	a, err := g.answer(req)
+	if err != nil {
+		if req.Context().Err() == nil {
+			g.page.run.Logger.Debug("not loaded", "reason", err.Error(), "url", fmt.Sprintf("%.500s", req.URL.Redacted()), "page", g.page.URL)
+		}
+		return nil, err
+	}
+	return &http.Response{StatusCode: a.status, Header: a.header.Clone(), Request: req,
+		Body: io.NopCloser(bytes.NewReader(a.content)), ContentLength: int64(len(a.content))}, nil
+}
+
+func (g guest) answer(req *http.Request) (*answer, error) {
+	r := g.page.run
+	if err := r.refuses(req.URL); err != nil {
+		return nil, err
+	}
+	sub, _ := req.Context().Value(subrequestKey{}).(Subrequest)
+	sub.Credentials = sub.Credentials && !g.borrowsSecrets(req)
+	fetch := func() (*answer, error) {
+		v, err := g.visit(req, sub)
+		if err != nil {
+			return nil, err
+		}
+		a, err := r.ask(req, sub.Credentials)
+		v.end(a)
+		return a, err
+	}
+	if sub.Shared && req.Method == http.MethodGet {
+		return r.shared.get(req, sub, fetch)
+	}
+	return fetch()
+}
+
+// refuses applies the rules that keep a crawl from doing harm. A script named logout.js does none.
+func (r *run) refuses(u *url.URL) error {
+	address := u.String()
+	isCode := slices.Contains([]string{".js", ".mjs", ".css"}, path.Ext(u.Path))
+	switch {
+	case matchesAny(r.Exclude, address):
+		return errExcluded
+	case r.signedIn && !isCode && logout.MatchString(u.RequestURI()) && !r.namesLogout(address):
+		return errLogsOut
+	}
+	return nil
+}
+
+// borrowsSecrets reports whether the request would carry secrets on behalf of a
+// page or frame that may not have them. A browser lets all of a site's hosts and
+// ports use its cookies, but secrets are for the seeds' hosts alone.
+func (g guest) borrowsSecrets(req *http.Request) bool {
+	r := g.page.run
+	if trusted, _ := r.named.secretsFor(req.URL); !trusted || len(r.Header)+len(r.named.users) == 0 {
+		return false
+	}
+	from, err := url.Parse(cmp.Or(req.Header.Get("Origin"), urls.Origin(g.page.URL)))
+	if err != nil {
+		return true
+	}
+	trusted, _ := r.named.secretsFor(from)
+	return !trusted
+}
+
+func (r *run) ask(req *http.Request, credentials bool) (*answer, error) {
 	ctx, cancel := context.WithTimeout(req.Context(), r.Timeout)
 	defer cancel()
+	if !credentials {
+		ctx = context.WithValue(ctx, anonymousKey{}, true)
+	}
 	req = req.Clone(ctx)
 	req.Header.Set("User-Agent", r.UserAgent)
 	req.Header.Set("Accept-Encoding", body.Accepted)
@@ -55,9 +195,14 @@ func (g guest) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, classify(err)
 	}
 	defer resp.Body.Close()
-	var content []byte
+
+	a := &answer{status: resp.StatusCode, header: r.decodedHeader(resp.Header)}
+	if req.Method == http.MethodHead || unneeded(resp.Header.Get("Content-Type")) {
+		discard(resp)
+		return a, nil
+	}
 	err = body.ParseCodings(resp.Header["Content-Encoding"]).Decode(resp.Body, r.MaxBody, func(decoded io.Reader) error {
-		if content, err = io.ReadAll(io.LimitReader(decoded, r.MaxBody+1)); int64(len(content)) > r.MaxBody {
+		if a.content, err = io.ReadAll(io.LimitReader(decoded, r.MaxBody+1)); int64(len(a.content)) > r.MaxBody {
 			return body.ErrTooLarge
 		}
 		return err
@@ -65,19 +210,12 @@ func (g guest) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, classify(err)
 	}
-	whole := *resp
-	whole.Header.Del("Content-Encoding")
-	whole.Header.Del("Content-Length")
-	whole.Body, whole.ContentLength = io.NopCloser(bytes.NewReader(content)), int64(len(content))
-	return &whole, nil
+	return a, nil
 }
 
-// allows applies the robots.txt that this host has already read.
-func (h *host) allows(name, url string) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if name != h.name || h.run.IgnoreRobots || h.rules[h.state.origin(url)].Allowed(urls.Target(url)) {
-		return nil
-	}
-	return failure(ErrRobots, errForbidden)
+// unneeded is true of images, fonts and media, and of an event stream, which would hold its host's gate for ever.
+func unneeded(contentType string) bool {
+	mediaType, _ := parseContentType(contentType)
+	kind, _, _ := strings.Cut(mediaType, "/")
+	return mediaType == "text/event-stream" || !textual(mediaType) && slices.Contains([]string{"image", "font", "audio", "video"}, kind)
 }

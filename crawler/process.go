@@ -57,7 +57,7 @@ func (p *Page) examine(s *scratch) error {
 		return err
 	}
 	p.decode()
-	if err := p.render(r.ctx); err != nil {
+	if err := p.render(r.fetchCtx); err != nil {
 		return err
 	}
 	// Links are gathered first, so that an error in them reaches the processor.
@@ -126,8 +126,9 @@ func (h *host) processed(p *Page, found *harvest, finished bool) {
 
 // A Renderer runs a page's scripts. Package render has one.
 type Renderer interface {
-	// Render returns the page's DOM as UTF-8 HTML. The page's own requests must
-	// go through client. An [*Error] fails the page, whose links are then taken
-	// from the HTML as it came; any other error ends the crawl.
+	// Render returns the page's DOM as UTF-8 HTML, or nil to keep the HTML as it
+	// came. The page's own requests must go through client, and end before Render
+	// does; see [Subrequest]. An [*Error] fails the page, whose links are still
+	// followed; any other error ends the crawl.
 	Render(ctx context.Context, p *Page, client http.RoundTripper) ([]byte, error)
 }

@@ -49,6 +49,7 @@ type run struct {
 	scope   *scope
 	named   *namedHosts
 	robots  robotsCache
+	shared  sharedFiles
 	tally   tally
 
 	client      http.RoundTripper

@@ -109,6 +109,10 @@ type session struct {
 	signedIn bool
 }
 
+// anonymousKey, in a request's context, keeps the request out of the session:
+// it carries no secrets or cookies, and its response sets none.
+type anonymousKey struct{}
+
 func newSession(r *run) *session {
 	s := &session{next: r.client, named: r.named, header: r.Header, jar: r.Cookies, signedIn: r.signedIn}
 	if s.jar == nil {
@@ -118,13 +122,19 @@ func newSession(r *run) *session {
 }
 
 func (s *session) RoundTrip(req *http.Request) (*http.Response, error) {
-	resp, err := s.next.RoundTrip(s.sign(req))
+	signed, anonymous := req, req.Context().Value(anonymousKey{}) != nil
+	if !anonymous {
+		signed = s.sign(req)
+	}
+	resp, err := s.next.RoundTrip(signed)
 	if err != nil {
 		return nil, err
 	}
 	resp.Request = req
 	if set := resp.Header["Set-Cookie"]; len(set) > 0 {
-		s.jar.SetCookies(req.URL, resp.Cookies())
+		if !anonymous {
+			s.jar.SetCookies(req.URL, resp.Cookies())
+		}
 		if s.signedIn {
 			for i, line := range set {
 				set[i] = redactCookie(line)
@@ -146,6 +156,14 @@ func (s *session) sign(req *http.Request) *http.Request {
 	}
 
 	req = req.Clone(req.Context())
+	if fromScript := req.Cookies(); len(fromScript) > 0 {
+		req.Header.Del("Cookie")
+		for _, c := range fromScript { // a rendered page may add cookies, but not replace the session's
+			if !slices.ContainsFunc(cookies, func(kept *http.Cookie) bool { return kept.Name == c.Name }) {
+				req.AddCookie(c)
+			}
+		}
+	}
 	if user != nil {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
