@@ -1,0 +1,162 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/render/internal/chromium"
+)
+
+const (
+	// stuckLimit is how long the browser has to open or destroy a tab before it is taken to have hung.
+	stuckLimit = 30 * time.Second
+	// lastLook is how long a page that is past its deadline has to give up its DOM.
+	lastLook = 2 * time.Second
+)
+
+var errCrashed = errors.New("its tab crashed")
+
+// A tab renders one page, in a browser context that is destroyed with it.
+type tab struct {
+	process *chromium.Browser
+	page    *crawler.Page
+	client  http.RoundTripper
+
+	// ctx ends when the tab crashes or is closed.
+	ctx context.Context
+	end context.CancelCauseFunc
+
+	context cdp.BrowserContextID
+	frame   cdp.FrameID
+	main    chromium.Session
+	pass    pass
+	traffic *traffic
+	polls   polls
+	senders chan struct{}
+	tasks   sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[target.SessionID]*attachment
+	opened   bool     // the document has been served
+	leftFor  []string // where the page tried to go
+	closed   bool
+}
+
+func renderInTab(ctx context.Context, process *chromium.Browser, p *crawler.Page, client http.RoundTripper, limit time.Duration) ([]byte, error) {
+	t := &tab{process: process, page: p, client: client, pass: newPass(p.URL),
+		senders: make(chan struct{}, sendersPerTab), sessions: map[target.SessionID]*attachment{}}
+	t.ctx, t.end = context.WithCancelCause(ctx)
+	inTime, expire := context.WithCancelCause(t.ctx)
+	defer expire(nil)
+	t.traffic = newTraffic(limit, expire)
+	defer t.close()
+	if err := t.unlessStuck(t.open); err != nil {
+		return nil, err
+	}
+
+	t.traffic.startClock()
+	err := t.load(inTime)
+	if err == nil {
+		var dom []byte
+		if dom, err = t.snapshot(inTime); err == nil || inTime.Err() == nil {
+			return dom, err
+		}
+	}
+	if crawler.KindOf(err) == "" {
+		return nil, err
+	}
+	// A page that is only waiting still has a DOM worth having.
+	grace, cancel := context.WithTimeout(t.ctx, min(lastLook, limit))
+	defer cancel()
+	dom, _ := t.snapshot(grace)
+	return dom, err
+}
+
+// unlessStuck runs work that no page can hold up, and ends a browser that does not get through it.
+func (t *tab) unlessStuck(work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(t.ctx, stuckLimit)
+	defer cancel()
+	err := work(ctx)
+	if errors.Is(err, context.DeadlineExceeded) && t.ctx.Err() == nil {
+		return errors.Join(errors.New("the browser stopped answering"), t.process.Close())
+	}
+	return err
+}
+
+func (t *tab) open(ctx context.Context) error {
+	root := t.process.Root()
+	// The answer is awaited even if the crawl ends, or nothing could destroy the context.
+	sure, cancel := context.WithTimeout(context.WithoutCancel(ctx), stuckLimit)
+	defer cancel()
+	made, err := chromium.Call(sure, root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	if err != nil {
+		return err
+	}
+	t.context = made.BrowserContextID
+	err = chromium.Do(ctx, root, browser.SetDownloadBehavior,
+		browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: t.context})
+	if err != nil {
+		return err
+	}
+	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: t.context})
+	if err != nil {
+		return err
+	}
+	attached, err := chromium.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
+	if err != nil {
+		return err
+	}
+	t.frame, t.main = cdp.FrameID(blank.TargetID), t.process.Session(attached.SessionID)
+	t.adopt(attached.SessionID)
+	return errors.Join(t.intercept(ctx, t.main, false), t.pass.issue(ctx, t.main), chromium.Do(ctx, t.main, page.Enable, page.EnableParams{}),
+		chromium.Do(ctx, t.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
+}
+
+func (t *tab) load(ctx context.Context) error {
+	went, err := chromium.Call(ctx, t.main, page.Navigate, page.NavigateParams{URL: t.page.URL})
+	if err != nil {
+		return err
+	}
+	if went.ErrorText != "" {
+		return errors.New("the browser refused it with " + went.ErrorText)
+	}
+	return t.settle(ctx)
+}
+
+// spawn runs a task that the tab waits for when it closes.
+func (t *tab) spawn(task func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.closed {
+		t.tasks.Go(task)
+	}
+}
+
+func (t *tab) close() {
+	t.mu.Lock()
+	t.closed = true
+	for _, a := range t.sessions {
+		a.stop()
+	}
+	t.mu.Unlock()
+	t.end(nil)
+	t.tasks.Wait()
+	t.traffic.stopClock()
+	if t.context == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stuckLimit)
+	defer cancel()
+	if chromium.Do(ctx, t.process.Root(), target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: t.context}) != nil {
+		_ = t.process.Close() // the page's scripts must end, and the next page starts another browser
+	}
+}
