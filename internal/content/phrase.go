@@ -1,0 +1,125 @@
+package content
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+const longestScript = 24
+
+// phrase gathers a text or an inline element.
+func (w *writer) phrase(n *node) {
+	in := &w.inline
+	outer := in.style
+	switch n.tag {
+	case 0:
+		in.add(n.src.Data)
+	case atom.Br:
+		w.lineBreak()
+	case atom.Img:
+		w.image(n.src)
+	case atom.Math:
+		w.formula(n.src)
+	case atom.Svg:
+		w.diagram(n.src)
+	case atom.Sup:
+		w.script(n, "^")
+	case atom.Sub:
+		w.script(n, "_")
+	case atom.Q:
+		in.add("“")
+		w.children(n)
+		in.add("”")
+	default:
+		w.restyle(n)
+		w.children(n)
+	}
+	in.style = outer
+}
+
+func (w *writer) restyle(n *node) {
+	switch s := &w.inline.style; {
+	case w.plain:
+	case n.tag == atom.A:
+		if href := attr(n.src, "href"); w.heading == 0 || !strings.HasPrefix(href, "#") { // a heading often links to itself
+			s.link = w.resolve(href)
+		}
+	case n.tag == atom.Code:
+		s.mark = codeMark
+	case n.tag == atom.Del && s.mark != codeMark:
+		s.mark = struck
+	case n.tag == atom.B && w.heading == 0:
+		s.emphasise(bold)
+	case n.tag == atom.I:
+		s.emphasise(italic)
+	}
+}
+
+func (w *writer) lineBreak() {
+	if text := w.inline.text; w.heading > 0 || len(text) > 0 && text[len(text)-1] == '\n' {
+		w.endBlock() // two breaks are how old pages end a paragraph
+	} else {
+		w.inline.lineBreak()
+	}
+}
+
+func (w *writer) image(img *html.Node) {
+	if w.plain || attr(img, "width") == "1" && attr(img, "height") == "1" {
+		return
+	}
+	source := attr(img, "src")
+	if lazy := attr(img, "data-src"); lazy != "" {
+		source = lazy
+	}
+	if source != "" {
+		source = w.resolve(source)
+	}
+	if source == "" {
+		w.inline.add(attr(img, "alt"))
+	} else {
+		w.inline.image(attr(img, "alt"), source)
+	}
+}
+
+// script marks a superscript or subscript, or 2³¹ would read as 231.
+func (w *writer) script(n *node, sign string) {
+	if n.chars == 0 || n.chars > longestScript || n.linked > 0 || n.parent.tag == atom.A { // small print, or a footnote's mark
+		w.children(n)
+		return
+	}
+	switch text := Text(n.src); {
+	case slices.Contains([]string{"st", "nd", "rd", "th", "®", "™"}, text):
+		w.inline.add(text)
+	case strings.ContainsFunc(text, func(c rune) bool { return !isWordy(c) }):
+		w.inline.add(sign + "(" + text + ")")
+	default:
+		w.inline.add(sign + text)
+	}
+}
+
+// formula prefers the TeX that MathML was made from.
+func (w *writer) formula(math *html.Node) {
+	tex := attr(math, "alttext")
+	for d := range math.Descendants() {
+		if tex == "" && d.DataAtom == atom.Annotation && strings.Contains(attr(d, "encoding"), "tex") {
+			tex = Text(d)
+		}
+	}
+	w.inline.style.mark = codeMark
+	w.inline.add(cmp.Or(tex, Text(math)))
+}
+
+// diagram keeps the words in a drawing.
+func (w *writer) diagram(n *html.Node) {
+	for c := range n.ChildNodes() {
+		if c.Type == html.ElementNode && c.Data == "text" {
+			w.inline.add(" " + Text(c) + " ")
+		} else {
+			w.diagram(c)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package content
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// Text returns an element's text on one line, with white space collapsed. Blocks
+// and line breaks part words, and scripts and styles within it are left out.
+func Text(n *html.Node) string {
+	return string(bytes.TrimSuffix(appendText(make([]byte, 0, 128), n), []byte(" ")))
+}
+
+func appendText(b []byte, n *html.Node) []byte {
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		switch {
+		case c.Type == html.TextNode:
+			b = appendCollapsed(b, c.Data)
+		case isBlock(c.DataAtom) || c.DataAtom == atom.Br:
+			b = appendSpace(appendText(appendSpace(b), c))
+		case !isCode(c):
+			b = appendText(b, c)
+		}
+	}
+	return b
+}
+
+func appendSpace(b []byte) []byte {
+	if len(b) == 0 || b[len(b)-1] <= ' ' {
+		return b
+	}
+	return append(b, ' ')
+}
+
+// appendCollapsed turns each run of white space into one space, and replaces control characters.
+func appendCollapsed(b []byte, text string) []byte {
+	for i := 0; i < len(text); {
+		start := i
+		for i < len(text) && text[i] > ' ' && text[i] < 0x7f {
+			i++
+		}
+		if b = append(b, text[start:i]...); i == len(text) {
+			break
+		}
+		c, size := utf8.DecodeRuneInString(text[i:])
+		switch i += size; {
+		case unicode.IsSpace(c):
+			b = appendSpace(b)
+		case unicode.IsControl(c):
+			b = utf8.AppendRune(b, utf8.RuneError)
+		default:
+			b = utf8.AppendRune(b, c)
+		}
+	}
+	return b
+}
