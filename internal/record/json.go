@@ -11,7 +11,7 @@ import (
 // AppendJSON appends the record as one line. It writes what encoding/json
 // would read back, at a fraction of the cost, since it runs for every page.
 func (r *Record) AppendJSON(b []byte) []byte {
-	b = appendString(append(b, `{"url":`...), r.URL)
+	b = AppendString(append(b, `{"url":`...), r.URL)
 	b = appendNumberField(b, `,"status":`, int64(r.Status))
 	b = appendField(b, `,"content_type":`, r.ContentType)
 	b = appendNumberField(b, `,"bytes":`, r.Bytes)
@@ -31,15 +31,24 @@ func (r *Record) AppendJSON(b []byte) []byte {
 	b = appendField(b, `,"error":`, r.Error)
 	b = appendField(b, `,"error_kind":`, r.ErrorKind)
 	if len(r.Links) > 0 {
-		b = appendStrings(append(b, `,"links":`...), r.Links)
+		b = AppendStrings(append(b, `,"links":`...), r.Links)
 	}
 	if len(r.Headers) > 0 {
 		b = append(b, `,"headers":{`...)
 		for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
-			b = append(appendString(append(appendString(b, name), ':'), r.Headers[name]), ',')
+			b = append(AppendString(append(AppendString(b, name), ':'), r.Headers[name]), ',')
 		}
 		b[len(b)-1] = '}'
 	}
+	b = appendField(b, `,"change":`, r.Change)
+	b = appendField(b, `,"recipe":`, r.Recipe)
+	if len(r.Data) > 0 {
+		b = append(append(b, `,"data":`...), r.Data...)
+	}
+	b = appendField(b, `,"markdown_file":`, r.MarkdownFile)
+	b = appendField(b, `,"body":`, r.Body)
+	b = appendField(b, `,"text":`, r.Text)
+	b = appendField(b, `,"markdown":`, r.Markdown)
 	return append(b, "}\n"...)
 }
 
@@ -47,7 +56,7 @@ func appendField(b []byte, prefix, value string) []byte {
 	if value == "" {
 		return b
 	}
-	return appendString(append(b, prefix...), value)
+	return AppendString(append(b, prefix...), value)
 }
 
 func appendNumberField(b []byte, prefix string, value int64) []byte {
@@ -57,13 +66,14 @@ func appendNumberField(b []byte, prefix string, value int64) []byte {
 	return strconv.AppendInt(append(b, prefix...), value, 10)
 }
 
-func appendStrings(b []byte, values []string) []byte {
+// AppendStrings appends a JSON array.
+func AppendStrings(b []byte, values []string) []byte {
 	b = append(b, '[')
 	for i, value := range values {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = appendString(b, value)
+		b = AppendString(b, value)
 	}
 	return append(b, ']')
 }
@@ -75,9 +85,9 @@ var plain = func() (table [256]bool) {
 	return table
 }()
 
-// appendString also escapes the C1 controls and line separators, which JSON
-// allows but which terminals and some readers of lines would act on.
-func appendString(b []byte, s string) []byte {
+// AppendString appends a JSON string. It also escapes the C1 controls and line separators,
+// which JSON allows but which terminals and some readers of lines would act on.
+func AppendString(b []byte, s string) []byte {
 	const digits = "0123456789abcdef"
 	b = append(b, '"')
 	start := 0

@@ -25,6 +25,7 @@ func TestJSONAgreesWithTheStandardLibrary(t *testing.T) {
 			Title: text(), Location: text(), ETag: text(), LastModified: text(), Hash: text(),
 			FetchedAt: time.UnixMilli(int64(number())).UTC(), ElapsedMS: float64(number()) / 1000,
 			Error: text(), ErrorKind: text(), Links: []string{text(), text()}, Headers: map[string]string{"a": text(), "b": text()},
+			Change: text(), Recipe: text(), Data: record.AppendStrings(nil, []string{text()}), MarkdownFile: text(), Body: text(), Text: text(), Markdown: text(),
 		}
 		want, err := json.Marshal(r)
 		require.NoError(t, err)
@@ -43,6 +44,7 @@ func TestEmptyFieldsAreLeftOutButDepthStands(t *testing.T) {
 func TestTextShowsWhatMatters(t *testing.T) {
 	for want, r := range map[string]record.Record{
 		"200 http://a/  \ufffd[2Jhi\n":      {URL: "http://a/", Status: 200, Title: "\x1b[2Jhi"},
+		"404 gone      http://a/\n":         {URL: "http://a/", Status: 404, Change: "gone"},
 		"301 http://a/  -> http://b/\n":     {URL: "http://a/", Status: 301, Location: "http://b/"},
 		"--- http://a/  robots: no entry\n": {URL: "http://a/", ErrorKind: "robots", Error: "no entry"},
 	} {

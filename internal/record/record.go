@@ -4,6 +4,7 @@ package record
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -32,6 +33,18 @@ type Record struct {
 
 	Links   []string          `json:"links,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
+
+	// Change compares the URL with an earlier crawl.
+	Change string `json:"change,omitempty"`
+	// Recipe is a hash of the selectors and filters that shaped the record, for a later crawl to compare with its own.
+	Recipe string `json:"recipe,omitempty"`
+	// Data is a JSON object on one line, with the selected values.
+	Data json.RawMessage `json:"data,omitempty"`
+	// MarkdownFile is a slash-separated name within the Markdown folder.
+	MarkdownFile string `json:"markdown_file,omitempty"`
+	Body         string `json:"body,omitempty"`
+	Text         string `json:"text,omitempty"`
+	Markdown     string `json:"markdown,omitempty"`
 }
 
 // Of returns a page's record, without the optional fields.
@@ -50,6 +63,12 @@ func Of(p *crawler.Page) Record {
 	r.SetError(p.Err)
 	return r
 }
+
+// Succeeded reports whether the status is 2xx.
+func (r *Record) Succeeded() bool { return r.Status/100 == 2 }
+
+// IsHTML reports whether the content type is HTML or XHTML.
+func (r *Record) IsHTML() bool { return (&crawler.Page{ContentType: r.ContentType}).IsHTML() }
 
 // SetError records a page's error, if there is one.
 func (r *Record) SetError(err error) {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/crawl/crawl/internal/console"
@@ -9,12 +10,15 @@ import (
 // AppendURL appends the record's URL as one line.
 func (r *Record) AppendURL(b []byte) []byte { return append(append(b, r.URL...), '\n') }
 
-// AppendText appends a line for people: status, URL, and the title, redirect or error.
+// AppendText appends a line for people: status, any change, URL, and the title, redirect or error.
 func (r *Record) AppendText(b []byte) []byte {
 	if r.Status == 0 {
 		b = append(b, "---"...)
 	} else {
 		b = strconv.AppendInt(b, int64(r.Status), 10)
+	}
+	if r.Change != "" {
+		b = fmt.Appendf(b, " %-9s", r.Change)
 	}
 	b = append(append(b, ' '), r.URL...)
 	detail := r.Title

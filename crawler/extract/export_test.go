@@ -1,0 +1,5 @@
+package extract
+
+import "time"
+
+func (q *Query) SetMaxTime(d time.Duration) { q.maxTime = d }

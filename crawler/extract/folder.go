@@ -1,0 +1,60 @@
+package extract
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/filename"
+	"github.com/crawl/crawl/internal/record"
+)
+
+// A Folder holds a Markdown file for each page. A file's name depends on its
+// URL alone, so it holds from run to run. It may be used concurrently.
+type Folder struct{ root *os.Root }
+
+// OpenFolder makes the folder if need be.
+func OpenFolder(dir string) (*Folder, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{root}, nil
+}
+
+// Close releases the folder.
+func (f *Folder) Close() error { return f.root.Close() }
+
+// Sweep removes what a killed process left half written. Nothing else may be writing to the folder.
+func (f *Folder) Sweep() error { return filename.Sweep(f.root) }
+
+// Save writes a page's Markdown behind front matter with its URL and title, and
+// returns the file's slash-separated name. The file appears whole or not at all.
+func (f *Folder) Save(p *crawler.Page, markdown string) (name string, err error) {
+	// A JSON string is also a YAML one.
+	front := record.AppendString([]byte("---\nurl: "), p.URL)
+	front = record.AppendString(append(front, "\ntitle: "...), strings.Map(allowedInYAML, p.Title))
+	name = filename.For(p.URL, ".md")
+	text := string(front) + "\n---\n\n" + strings.TrimSuffix(markdown, "\n") + "\n"
+	if err := filename.Write(f.root, name, strings.NewReader(text)); err != nil {
+		return "", fmt.Errorf("saving the Markdown of %s: %w", p.URL, err)
+	}
+	return name, nil
+}
+
+func allowedInYAML(c rune) rune {
+	if c == 0xfffe || c == 0xffff {
+		return -1
+	}
+	return c
+}
+
+// Has reports whether a URL's file is there.
+func (f *Folder) Has(url string) bool {
+	info, err := f.root.Stat(filename.For(url, ".md"))
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
