@@ -1,0 +1,19 @@
+// Package changes compares a crawl with the records of an earlier one.
+//
+//	var c crawler.Crawler
+//	tracker, err := changes.Track(&c, "old.jsonl", nil)
+//	...
+//	defer tracker.Close()
+//	_, err = c.Run(ctx, func(_ context.Context, p *crawler.Page) error {
+//		records, err := tracker.Compare(p, changes.RecordOf(p))
+//		... // written as JSON lines, these are the next crawl's old.jsonl
+//	}, "https://example.com/")
+//
+// Requests are conditional where the old record allows it. A page that answers
+// 304 shows no links, so every old URL is queued as soon as a seed has answered.
+// They are queued as links, not as seeds: the scope, the limits and the rule on
+// secrets apply to them as to any other.
+//
+// Memory holds a few hundred bytes for each old URL. The records themselves
+// wait in a temporary file until a 304 calls for them.
+package changes
