@@ -12,6 +12,9 @@ import (
 // given, since it reads each node's text again for each of its ancestors.
 const readabilityWork = 50_000
 
+// shortestArticle is readability's own threshold.
+const shortestArticle = 500
+
 // choose prunes the outline, and returns the node that holds the main content.
 func choose(page *node) *node {
 	page.prune(page.prose(), false)
@@ -22,7 +25,7 @@ func choose(page *node) *node {
 		page = c
 	}
 	// On a stub or an index, readability would only pick some line at random.
-	if page.isDocument() || page.chars < shortText || page.linked > page.prose() {
+	if page.isDocument() || page.chars < shortestArticle || page.linked > page.prose() {
 		return page
 	}
 	best := readable(page)

@@ -91,4 +91,5 @@ func headingFor(root *node, headings []*node, title string) *node {
 	return &node{tag: atom.H1, first: &node{src: &html.Node{Type: html.TextNode, Data: title}}}
 }
 
-func (n *node) reads(text string) bool { return n.chars <= len(text) && Text(n.src) == text }
+// reads allows for no-break spaces, which count towards chars.
+func (n *node) reads(text string) bool { return n.chars <= 2*len(text) && Text(n.src) == text }
