@@ -66,6 +66,9 @@ type Crawler struct {
 	MaxTime time.Duration
 	// MaxBody is the largest decoded body that is held in memory.
 	MaxBody int64
+	// ReuseBodies saves CPU time by making each [Page.Body] valid only until the
+	// processor returns. It is then set to nil, and its memory used again.
+	ReuseBodies bool
 
 	// Workers is the ceiling of the pool, kept within the open-file limit.
 	Workers int

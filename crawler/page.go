@@ -36,8 +36,8 @@ const (
 	cameBack        // the chain has had its one return to a URL
 )
 
-// A Page is the outcome of one URL. It and its Body stay valid if kept, but
-// Follow, NoFollow and Append take effect only until the processor returns.
+// A Page is the outcome of one URL. It and its Body stay valid if kept (but see
+// [Crawler.ReuseBodies]); Follow, NoFollow and Append take effect only until the processor returns.
 // Its methods are for one goroutine at a time.
 type Page struct {
 	// URL is absolute and has no fragment or credentials.
@@ -136,6 +136,9 @@ func (p *Page) AppendFrom(out *journal.File, head []byte, rest io.ReadCloser) {
 // release frees what the page holds for the crawl.
 func (p *Page) release() {
 	p.raw.Release()
+	if p.run.ReuseBodies {
+		p.Body = nil
+	}
 	for _, record := range p.records {
 		if rest, ok := record.Rest.(io.Closer); ok {
 			_ = rest.Close() // it was only read

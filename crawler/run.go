@@ -62,7 +62,7 @@ type run struct {
 }
 
 func newRun(ctx context.Context, c Crawler, process Processor) *run {
-	r := &run{Crawler: c, process: process, agent: robots.Name(c.UserAgent), room: body.NewRoom(c.MaxBody)}
+	r := &run{Crawler: c, process: process, agent: robots.Name(c.UserAgent), room: body.NewRoom(c.MaxBody, c.ReuseBodies || process == nil)}
 	r.verbose = c.Logger.Enabled(ctx, slog.LevelDebug)
 	r.ctx, r.abort = context.WithCancelCause(ctx)
 	r.fetchCtx, r.stop = context.WithCancelCause(r.ctx)

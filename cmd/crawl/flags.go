@@ -115,7 +115,7 @@ func (f *crawlFlags) checkRanges() (err error) {
 func (f *crawlFlags) crawler() (c crawler.Crawler, err error) {
 	c = crawler.Crawler{
 		Scope: f.Scope, Include: compiled(f.Include), Exclude: compiled(f.Exclude), Sitemaps: f.Sitemaps,
-		MaxTime: f.MaxTime, MaxBody: int64(f.MaxBody), Workers: f.Workers,
+		MaxTime: f.MaxTime, MaxBody: int64(f.MaxBody), ReuseBodies: true, Workers: f.Workers,
 		Delay: f.Delay, PerHost: f.PerHost, Timeout: f.Timeout, HostTimeout: f.HostTimeout,
 		UserAgent: f.UserAgent, IgnoreRobots: f.IgnoreRobots, Settings: map[string]string{}, Monitor: new(crawler.Monitor),
 	}

@@ -15,7 +15,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -25,7 +24,7 @@ const (
 	allowance     = 256 << 10 // what any body may take without asking
 	receivingRoom = 32 << 20  // shared by the bodies that are larger
 	decodedRoom   = 64 << 20
-	scratchBytes  = 2 << 20
+	usualRatio    = 8 // of HTML to its compressed size
 	firstBuffer   = 32 << 10
 )
 
@@ -36,67 +35,62 @@ var (
 	ErrSpill = errors.New("keeping a large body in a temporary file")
 )
 
-var buffers = sync.Pool{New: func() any { b := make([]byte, 0, firstBuffer); return &b }}
-
 // A Room is the memory that one crawl gives to bodies.
 type Room struct {
+	reuse     bool
 	receiving atomic.Int64
 	decoded   *semaphore.Weighted
 	capacity  int64
-	// decoders bounds the windows that are open at once, and lends each a scratch buffer.
-	decoders chan []byte
+	decoders  chan struct{} // bounds the windows that are open at once
 }
 
-// NewRoom returns a room for bodies of up to maxBody bytes.
-func NewRoom(maxBody int64) *Room {
-	r := &Room{capacity: max(decodedRoom, maxBody), decoders: make(chan []byte, runtime.GOMAXPROCS(0))}
+// NewRoom returns a room for bodies of up to maxBody bytes. With reuse, a body's
+// content is valid only until its release.
+func NewRoom(maxBody int64, reuse bool) *Room {
+	r := &Room{reuse: reuse, capacity: max(decodedRoom, maxBody), decoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	r.decoded = semaphore.NewWeighted(r.capacity)
-	for range cap(r.decoders) {
-		r.decoders <- nil
-	}
 	return r
 }
 
 // A Body is one response's content, from arrival until its page is done with.
 type Body struct {
-	room    *Room
-	codings Codings
-	limit   int64
-	data    []byte
-	pooled  *[]byte
-	file    *os.File
-	size    int64
-	claimed int64 // of room.receiving
-	held    int64 // of room.decoded
+	room              *Room
+	codings           Codings
+	limit             int64
+	received, content buffer
+	file              *os.File
+	size              int64
+	claimed           int64 // of room.receiving
+	held              int64 // of room.decoded
 }
 
 // Receive reads r to its end. Length is what the server announced, or -1.
 // Whatever it returns, the body must be released.
 func (b *Body) Receive(room *Room, r io.Reader, length, limit int64, c Codings) error {
 	*b = Body{room: room, codings: c, limit: limit}
+	// A byte to spare lets the last read meet the end.
 	switch {
 	case length > limit:
 		return ErrTooLarge
-	case length >= 0 && len(c) == 0 && b.claim(length+1):
-		b.data = make([]byte, 0, length+1) // read in place, with a byte to spare for meeting the end
+	case length < 0 || !b.claim(length+1):
+		b.received = newBuffer(firstBuffer)
+	case len(c) == 0 && !room.reuse:
+		b.received.data = make([]byte, 0, length+1) // the caller's to keep, with no copy
 	default:
-		b.pooled = buffers.Get().(*[]byte)
-		b.data = (*b.pooled)[:0]
+		b.received = newBuffer(length + 1)
 	}
 	for {
-		n, err := r.Read(b.data[len(b.data):cap(b.data)])
-		b.data = b.data[:len(b.data)+n]
-		b.size = int64(len(b.data))
-		switch {
+		err := b.received.readFrom(r)
+		switch b.size = b.received.size(); {
 		case b.size > limit:
 			return ErrTooLarge
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
-		case len(b.data) < cap(b.data):
+		case !b.received.full():
 		case b.claim(2 * b.size):
-			b.data = append(make([]byte, 0, 2*b.size), b.data...)
+			b.received.double()
 		default:
 			return b.spill(r)
 		}
@@ -120,8 +114,8 @@ func (b *Body) spill(rest io.Reader) (err error) {
 		return fmt.Errorf("%w: %w", ErrSpill, err)
 	}
 	_ = os.Remove(b.file.Name()) // where an open file can be removed, not even a kill leaves it behind
-	_, err = b.file.Write(b.data)
-	b.dropData()
+	_, err = b.file.Write(b.received.data)
+	b.dropReceived()
 	if err == nil {
 		var n int64
 		n, err = io.Copy(b.file, &bounded{rest, b.limit - b.size})
@@ -138,55 +132,54 @@ func (b *Body) Received() io.Reader {
 	if b.file != nil {
 		return io.NewSectionReader(b.file, 0, b.size)
 	}
-	return bytes.NewReader(b.data)
+	return bytes.NewReader(b.received.data)
 }
 
 // Size returns the body's length as received.
 func (b *Body) Size() int64 { return b.size }
 
-// Decode returns the content, which stays valid after Release. It may wait for
-// other decoded bodies to be released.
+// Decode returns the content. It may wait for other decoded bodies to be released.
 func (b *Body) Decode() ([]byte, error) {
 	if b.file == nil && (len(b.codings) == 0 || b.size == 0) {
-		if b.pooled != nil {
-			return append([]byte{}, b.data...), nil
-		}
-		return b.data, nil
+		return b.received.lend(b.room.reuse), nil
 	}
-
-	scratch := <-b.room.decoders
-	if scratch == nil {
-		scratch = make([]byte, scratchBytes)
-	}
-	defer func() { b.room.decoders <- scratch }()
-	size, err := b.decodeOver(scratch)
+	b.room.decoders <- struct{}{}
+	defer func() { <-b.room.decoders }()
+	b.content = newBuffer(min(max(usualRatio*b.size, firstBuffer), largestBuffer))
+	size, err := b.decodeOrMeasure()
 	if err != nil {
 		return nil, err
 	}
-	b.held = min(size, b.room.capacity)
+	b.held = min(max(size, int64(cap(b.content.data))), b.room.capacity)
 	if err := b.room.decoded.Acquire(context.Background(), b.held); err != nil {
 		return nil, err
 	}
-	if size < scratchBytes {
-		return append([]byte{}, scratch[:size]...), nil
+	if size > b.content.size() {
+		b.content.free()
+		b.content = newBuffer(size + 1)
+		_, err = b.decodeOrMeasure()
 	}
-	content := make([]byte, size+1)
-	_, err = b.decodeOver(content)
-	return content[:size], err
+	return b.content.lend(b.room.reuse), err
 }
 
-// decodeOver decodes into buf, starting over at its beginning whenever it is full, and returns the size.
-func (b *Body) decodeOver(buf []byte) (size int64, err error) {
+// decodeOrMeasure returns the content's size. The content buffer holds it all,
+// unless that would mean growing past largestBuffer.
+func (b *Body) decodeOrMeasure() (size int64, err error) {
 	err = b.codings.Decode(b.Received(), b.limit, func(r io.Reader) error {
-		for {
-			n, err := r.Read(buf[size%int64(len(buf)):])
-			switch size += int64(n); {
+		for overwritten := int64(0); ; {
+			err := b.content.readFrom(r)
+			switch size = overwritten + b.content.size(); {
 			case size > b.limit:
 				return ErrTooLarge
 			case errors.Is(err, io.EOF):
 				return nil
 			case err != nil:
 				return err
+			case !b.content.full():
+			case size < largestBuffer:
+				b.content.double()
+			default:
+				overwritten, b.content.data = size, b.content.data[:0]
 			}
 		}
 	})
@@ -195,7 +188,8 @@ func (b *Body) decodeOver(buf []byte) (size int64, err error) {
 
 // Release gives back all that the body holds. It may be called on the zero Body.
 func (b *Body) Release() {
-	b.dropData()
+	b.dropReceived()
+	b.content.free()
 	if b.file != nil {
 		_ = b.file.Close()
 		_ = os.Remove(b.file.Name())
@@ -206,15 +200,10 @@ func (b *Body) Release() {
 	*b = Body{}
 }
 
-func (b *Body) dropData() {
-	if b.pooled != nil {
-		if cap(b.data) <= allowance {
-			*b.pooled = b.data
-		}
-		buffers.Put(b.pooled)
-	}
+func (b *Body) dropReceived() {
+	b.received.free()
 	if b.claimed > 0 {
 		b.room.receiving.Add(-b.claimed)
 	}
-	b.data, b.pooled, b.claimed = nil, nil, 0
+	b.claimed = 0
 }
