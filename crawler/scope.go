@@ -54,13 +54,13 @@ type scope struct {
 	kind  Scope
 	seed  maphash.Seed
 	mu    sync.RWMutex
-	roots map[uint64]struct{}
+	roots hashSet
 
 	notes atomic.Int64 // how many have been read
 }
 
 func newScope(kind Scope) *scope {
-	return &scope{kind: kind, seed: maphash.MakeSeed(), roots: map[uint64]struct{}{}}
+	return &scope{kind: kind, seed: maphash.MakeSeed()}
 }
 
 // site is the part of a root that a host gives.
@@ -116,12 +116,11 @@ func (s *scope) add(root string) (isNew bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := len(s.roots)
-	s.roots[maphash.String(s.seed, site)] = struct{}{}
+	isNew = s.roots.add(maphash.String(s.seed, site))
 	if folder != "" {
-		s.roots[s.folderKey(site, strings.TrimSuffix(folder, "/"))] = struct{}{}
+		isNew = s.roots.add(s.folderKey(site, strings.TrimSuffix(folder, "/")))
 	}
-	return len(s.roots) > before
+	return isNew
 }
 
 func (s *scope) folderKey(site, folder string) uint64 {
@@ -146,8 +145,7 @@ func (s *scope) sync(f frontier.Frontier) error {
 func (s *scope) holds(key uint64) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	_, ok := s.roots[key]
-	return ok
+	return s.roots.has(key)
 }
 
 // hasHost reports whether any of a host's URLs are in scope.

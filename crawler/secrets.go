@@ -17,9 +17,9 @@ import (
 // never widen and are never stored, since they decide who is trusted.
 type namedHosts struct {
 	seed maphash.Seed
-	// plain is true for a host that was named with http, and so may get secrets in the clear.
-	plain map[uint64]bool
-	users map[string]credentials
+	// plain are the hosts that were named with http, and so may get secrets in the clear.
+	plain, secure hashSet
+	users         map[string]credentials
 }
 
 type credentials struct {
@@ -28,7 +28,7 @@ type credentials struct {
 }
 
 func newNamedHosts() *namedHosts {
-	return &namedHosts{seed: maphash.MakeSeed(), plain: map[uint64]bool{}, users: map[string]credentials{}}
+	return &namedHosts{seed: maphash.MakeSeed(), users: map[string]credentials{}}
 }
 
 func (n *namedHosts) read(seeds []string) error {
@@ -38,8 +38,11 @@ func (n *namedHosts) read(seeds []string) error {
 			return fmt.Errorf("crawler: bad seed: %w", err)
 		}
 		host, plain := urls.Host(canonical), strings.HasPrefix(canonical, "http:")
-		key := maphash.String(n.seed, host)
-		n.plain[key] = n.plain[key] || plain
+		if key := maphash.String(n.seed, host); plain {
+			n.plain.add(key)
+		} else {
+			n.secure.add(key)
+		}
 		if user != nil {
 			n.users[host] = credentials{user, plain}
 		}
@@ -48,8 +51,8 @@ func (n *namedHosts) read(seeds []string) error {
 }
 
 func (n *namedHosts) has(host string) bool {
-	_, ok := n.plain[maphash.String(n.seed, host)]
-	return ok
+	key := maphash.String(n.seed, host)
+	return n.plain.has(key) || n.secure.has(key)
 }
 
 // secretsFor says whether a URL may be sent the caller's headers, and with which credentials.
@@ -63,7 +66,7 @@ func (n *namedHosts) secretsFor(u *url.URL) (trusted bool, user *url.Userinfo) {
 		if withoutWWW(host) != withoutWWW(u.Host) {
 			continue
 		}
-		if plain, ok := n.plain[maphash.String(n.seed, host)]; ok && (secure || plain) {
+		if key := maphash.String(n.seed, host); n.plain.has(key) || secure && n.secure.has(key) {
 			trusted = true
 		}
 		if c, ok := n.users[host]; ok && (secure || c.plain) {

@@ -15,7 +15,7 @@ import (
 // Memory is a [Frontier] that lasts as long as the value does. A second run on
 // the same Memory carries on where the first stopped. The zero value is empty.
 type Memory struct {
-	recent    Recent
+	recent    *Recent
 	noteCount atomic.Int64
 
 	mu       sync.Mutex
@@ -43,14 +43,17 @@ type memoryHost struct {
 	listed, parked bool
 }
 
-const taken = -1
+const (
+	taken      = -1
+	recentBits = 18
+)
 
 // Start implements [Frontier]. The outputs are replaced.
 func (m *Memory) Start(_ context.Context, o Options) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.hosts == nil {
-		m.hosts = map[string]*memoryHost{}
+		m.hosts, m.recent = map[string]*memoryHost{}, NewRecent(recentBits)
 	} else if err := CheckSettings(m.options.Settings, o.Settings); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package frontier_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,4 +27,15 @@ func TestACutEntryIsAnError(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, e, got)
 	assert.Len(t, stored, size)
+}
+
+func TestRecentForgetsButNeverInvents(t *testing.T) {
+	recent, random := frontier.NewRecent(10), rand.New(rand.NewPCG(1, 1))
+	for range 10_000 {
+		key := random.Uint64()
+		require.False(t, recent.Has(key))
+		recent.Add(key)
+		require.True(t, recent.Has(key))
+	}
+	assert.False(t, recent.Has(0))
 }

@@ -2,17 +2,39 @@ package frontier
 
 import "sync/atomic"
 
-const recentKeys = 1 << 18
-
-// Recent is a fixed 2 MiB cache of keys, with which a backend answers
-// [Frontier.Seen] without a lock. It forgets, but a key that was never added
-// is mistaken for one that was with odds of 1 in 2^46. The zero value is empty.
+// Recent is a cache of keys, of fixed size, with which a backend answers
+// [Frontier.Seen] without a lock. It forgets, but a key that was never added is
+// mistaken for one that was only with odds of its size in keys to 2^64.
 type Recent struct {
-	slots [recentKeys]atomic.Uint64
+	buckets []bucket
 }
 
-// Add remembers a key, and forgets the one that shared its slot.
-func (r *Recent) Add(key uint64) { r.slots[key%recentKeys].Store(key) }
+// A bucket is one line of the processor's cache, filled from the front.
+type bucket [8]atomic.Uint64
+
+// NewRecent returns an empty cache of 2^bits keys, which take 8 bytes each.
+func NewRecent(bits int) *Recent { return &Recent{make([]bucket, 1<<max(0, bits-3))} }
+
+func (r *Recent) bucketOf(key uint64) *bucket { return &r.buckets[key&uint64(len(r.buckets)-1)] }
+
+// Add remembers a key, and may forget another.
+func (r *Recent) Add(key uint64) {
+	b := r.bucketOf(key)
+	for i := range b {
+		if held := b[i].Load(); held == key || held == 0 && b[i].CompareAndSwap(0, key) {
+			return
+		}
+	}
+	b[key>>61].Store(key)
+}
 
 // Has reports whether the key is remembered.
-func (r *Recent) Has(key uint64) bool { return r.slots[key%recentKeys].Load() == key && key != 0 }
+func (r *Recent) Has(key uint64) bool {
+	b := r.bucketOf(key)
+	for i := range b {
+		if held := b[i].Load(); held == key || held == 0 {
+			return held != 0
+		}
+	}
+	return false
+}

@@ -22,7 +22,7 @@ type Frontier struct {
 	dir       string
 	fuse      *fuse
 	lock      *pebble.Lock
-	recent    frontier.Recent
+	recent    *frontier.Recent
 	noteCount atomic.Int64
 
 	mu       sync.Mutex

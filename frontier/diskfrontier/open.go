@@ -12,6 +12,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/crawl/crawl/frontier"
 )
 
 const (
@@ -24,6 +26,7 @@ const (
 	cacheBytes    = 32 << 20
 	memTableBytes = 8 << 20
 	openFiles     = 32
+	recentBits    = 21
 	cachedHosts   = 8192
 	readAttempts  = 5
 )
@@ -62,6 +65,7 @@ func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
 		return nil, err
 	}
 	f.totals.Generation++
+	f.recent = frontier.NewRecent(recentBits)
 	f.stats.Done, f.stats.Failed, f.stats.Queued = f.totals.Done, f.totals.Failed, f.totals.Queued
 	f.noteCount.Store(f.totals.Notes)
 	f.cache, _ = simplelru.NewLRU[string, *host](cachedHosts, nil) // fails only for a size below 1
@@ -87,6 +91,7 @@ func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
 		EventListener: &pebble.EventListener{BackgroundError: f.fuse.blow},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the levels below inherit it
+	options.Experimental.ReadSamplingMultiplier = -1        // a queue is read once, so reads are no reason to compact
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return err

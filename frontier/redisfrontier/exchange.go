@@ -176,6 +176,6 @@ func (w *worker) startOver() {
 	}
 	w.session.validUntil = time.Time{}
 	w.session = newSession()
-	w.recent.Store(new(frontier.Recent))
+	w.recent.Store(frontier.NewRecent(recentBits))
 	w.seeds = append(w.seeds, noteBatches(w.notes.rewind())...)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/crawl/crawl/internal/wake"
 )
 
+const recentBits = 20
+
 // batchSize bounds the seeds, notes or parked hosts that one exchange moves.
 const batchSize = 2048
 
@@ -49,7 +51,7 @@ type worker struct {
 
 func newWorker(s *store, o Options, run frontier.Options) *worker {
 	w := &worker{store: s, options: o, run: run, session: newSession(), stopped: make(chan struct{})}
-	w.recent.Store(new(frontier.Recent))
+	w.recent.Store(frontier.NewRecent(recentBits))
 	return w
 }
 
