@@ -122,7 +122,8 @@ func (p *Page) IsCSS() bool { return p.ContentType == "text/css" }
 
 // Append adds data to one of [Crawler.Outputs], in the same step that marks the
 // page done. With a frontier on disk it is therefore written exactly once,
-// however the process ends. The data must not be changed afterwards.
+// however the process ends. The data must not be changed afterwards. What
+// one page appends to an output in a row stays together there.
 func (p *Page) Append(out *journal.File, data []byte) {
 	p.records = append(p.records, journal.Record{File: out, Data: data})
 }

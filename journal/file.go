@@ -71,16 +71,22 @@ type Record struct {
 }
 
 // Append adds each record to its file. It reaches the system within 200 ms.
+// Neighbours that go to one file stay together there, and are kept or lost as one.
 func Append(records ...Record) error {
-	for _, r := range records {
-		if err := r.File.append(r); err != nil {
+	for len(records) > 0 {
+		n := 1
+		for n < len(records) && records[n].File == records[0].File {
+			n++
+		}
+		if err := records[0].File.append(records[:n]); err != nil {
 			return err
 		}
+		records = records[n:]
 	}
 	return nil
 }
 
-func (f *File) append(r Record) error {
+func (f *File) append(records []Record) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.err != nil {
@@ -93,25 +99,24 @@ func (f *File) append(r Record) error {
 		// A failure is kept for the next call to report.
 		f.timer = time.AfterFunc(flushAfter, func() { _ = f.Flush() })
 	}
-	f.buf = append(f.buf, r.Data...)
-	if r.Rest != nil {
-		return f.copyRest(r)
+	start := f.written + int64(len(f.buf))
+	for _, r := range records {
+		if f.buf = append(f.buf, r.Data...); r.Rest == nil {
+			continue
+		}
+		f.held = false
+		if err := f.flush(); err != nil {
+			return err
+		}
+		if _, err := io.Copy(writerFunc(f.write), r.Rest); err != nil {
+			f.fail(err, start)
+			return f.err
+		}
 	}
 	if len(f.buf) >= flushBytes {
 		return f.flush()
 	}
 	return nil
-}
-
-func (f *File) copyRest(r Record) error {
-	start := f.written + int64(len(f.buf)-len(r.Data))
-	f.held = false
-	if f.flush() == nil {
-		if _, err := io.Copy(writerFunc(f.write), r.Rest); err != nil {
-			f.fail(err, start)
-		}
-	}
-	return f.err
 }
 
 // Flush hands every appended record to the system.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
@@ -153,4 +154,20 @@ func TestASecondWriterIsRefused(t *testing.T) {
 	require.NoError(t, first.Close())
 	require.NoError(t, second.Extend())
 	require.NoError(t, second.Close())
+}
+
+func TestRecordsAppendedTogetherStayTogether(t *testing.T) {
+	var out strings.Builder
+	f := journal.Stream("records", &out)
+	var writers sync.WaitGroup
+	for range 4 {
+		writers.Go(func() {
+			for range 5000 {
+				assert.NoError(t, journal.Append(journal.Record{File: f, Data: []byte("(")}, journal.Record{File: f, Data: []byte(")")}))
+			}
+		})
+	}
+	writers.Wait()
+	require.NoError(t, f.Close())
+	assert.Equal(t, 20_000, strings.Count(out.String(), "()"))
 }

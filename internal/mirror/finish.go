@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/s2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/crawl/crawl/internal/filename"
@@ -71,18 +70,14 @@ func (m *Mirror) writePages(manifest io.ReaderAt, c *catalogue) (withModules int
 // A pageWriter is one core's share of the last pass.
 type pageWriter struct {
 	rewriter
-	mirror           *Mirror
-	manifest         io.ReaderAt
-	packed, original []byte
+	mirror   *Mirror
+	manifest io.ReaderAt
+	original []byte
 }
 
 func (w *pageWriter) write(e *entry) error {
-	w.packed = slices.Grow(w.packed[:0], int(e.size))[:e.size]
-	_, err := w.manifest.ReadAt(w.packed, e.at)
-	if err == nil {
-		w.original, err = s2.Decode(w.original[:cap(w.original)], w.packed)
-	}
-	if err != nil {
+	w.original = slices.Grow(w.original[:0], int(e.size))[:e.size]
+	if _, err := w.manifest.ReadAt(w.original, e.at); err != nil {
 		return fmt.Errorf("reading %s from %s: %w", e.url, w.mirror.path(w.mirror.manifestName), err)
 	}
 	content, err := w.rewrite(e, w.original)

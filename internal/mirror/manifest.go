@@ -2,21 +2,18 @@ package mirror
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/klauspost/compress/s2"
 
 	"github.com/crawl/crawl/internal/urls"
 )
 
 // After this line, a manifest has for each entry a line of its fields, parted by
-// tabs, and then any body, in S2: that costs no more than the writing that it saves.
+// tabs, and then any body. Compressing it would cost more than the writing that it saves.
 const manifestHeader = "crawl mirror manifest 1\n"
 
 // maxHops is as far as the crawler follows redirects, with its one return for a cookie.
@@ -46,18 +43,9 @@ type entry struct {
 
 func (e entry) hasLinks() bool { return e.kind != savedFile && e.kind != redirect }
 
-var packBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func (e entry) encode(body []byte) []byte {
-	var packed []byte
-	if e.hasLinks() {
-		buf := packBuffers.Get().(*[]byte)
-		defer packBuffers.Put(buf)
-		*buf = s2.Encode((*buf)[:cap(*buf)], body)
-		packed = *buf
-	}
-	line := fmt.Appendf(nil, "%s\t%s\t%s\t%d\t%s\n", e.kind, e.url, e.to, len(packed), e.charset)
-	return bytes.Join([][]byte{line, packed}, nil)
+// line is what precedes a body of the given size.
+func (e entry) line(size int) []byte {
+	return fmt.Appendf(nil, "%s\t%s\t%s\t%d\t%s\n", e.kind, e.url, e.to, size, e.charset)
 }
 
 // A catalogue is a manifest without its bodies.
@@ -66,8 +54,9 @@ type catalogue struct {
 	byKey   map[uint64]int
 }
 
-func readCatalogue(manifest io.Reader) (*catalogue, error) {
-	r := bufio.NewReaderSize(manifest, 64<<10)
+func readCatalogue(manifest io.ReaderAt) (*catalogue, error) {
+	from := func(at int64) io.Reader { return io.NewSectionReader(manifest, at, math.MaxInt64-at) }
+	r := bufio.NewReader(from(0))
 	if header, _ := r.ReadString('\n'); header != manifestHeader && header != "" {
 		return nil, errors.New("it is not a manifest that this version can read")
 	}
@@ -81,13 +70,14 @@ func readCatalogue(manifest io.Reader) (*catalogue, error) {
 		if err == nil {
 			e, err = parseEntry(line)
 		}
-		if err == nil {
-			_, err = io.CopyN(io.Discard, r, e.size)
+		e.at = at + int64(len(line))
+		if err == nil && e.size > 0 { // the body is skipped, all but a last byte that shows it to be whole
+			r.Reset(from(e.at + e.size - 1))
+			_, err = r.ReadByte()
 		}
 		if err != nil {
 			return nil, fmt.Errorf("it is damaged at byte %d: %w", at, err)
 		}
-		e.at = at + int64(len(line))
 		at = e.at + e.size
 		c.add(e)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestADamagedManifestIsRefused(t *testing.T) {
-	whole := manifestHeader + string(entry{kind: htmlPage, url: "https://a/", to: "a/index.html", charset: "odd\tlabel"}.encode([]byte("body")))
+	whole := manifestHeader + string(entry{kind: htmlPage, url: "https://a/", to: "a/index.html", charset: "odd\tlabel"}.line(4)) + "body"
 	c, err := readCatalogue(strings.NewReader(whole))
 	require.NoError(t, err)
 	assert.Equal(t, "odd\tlabel", c.entries[0].charset)

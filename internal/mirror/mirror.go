@@ -137,7 +137,7 @@ func (m *Mirror) save(p *crawler.Page, body io.Reader) error {
 	if err := m.write(name, body); err != nil {
 		return err
 	}
-	p.Append(m.manifest, entry{kind: savedFile, url: p.URL, to: name}.encode(nil))
+	p.Append(m.manifest, entry{kind: savedFile, url: p.URL, to: name}.line(0))
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (m *Mirror) Process(_ context.Context, p *crawler.Page) error {
 	switch {
 	case p.Location != "" && p.Err == nil:
 		if target, err := p.Resolve(p.Header.Get("Location")); err == nil { // unlike Location, it has the fragment
-			p.Append(m.manifest, entry{kind: redirect, url: p.URL, to: target}.encode(nil))
+			p.Append(m.manifest, entry{kind: redirect, url: p.URL, to: target}.line(0))
 		}
 		return nil
 	case p.Body == nil || !hasContent(p):
@@ -173,7 +173,8 @@ func (m *Mirror) Process(_ context.Context, p *crawler.Page) error {
 		return m.save(p, bytes.NewReader(p.Body))
 	}
 	e.to, e.charset = nameOf(p), p.Charset()
-	p.Append(m.manifest, e.encode(p.Body))
+	p.Append(m.manifest, e.line(len(p.Body)))
+	p.Append(m.manifest, p.Body)
 	return nil
 }
 
