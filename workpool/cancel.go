@@ -13,10 +13,13 @@ func (g *Group) refresh() {
 		// Pool.Cancel has already emptied the heap and counted these tasks.
 		g.epoch, g.readyIndex, g.queued = g.pool.epoch, notReady, 0
 		g.cancel(context.Canceled)
-	case g.done != nil && g.scope != nil && isClosed(g.done):
+	case g.scope != nil && g.ended():
 		g.cancel(context.Cause(g.ctx))
 	}
 }
+
+// ended asks Err, which costs half of what polling the Done channel does.
+func (g *Group) ended() bool { return g.done != nil && g.ctx.Err() != nil }
 
 func (g *Group) cancel(cause error) {
 	if g.unsettled.count == 0 || g.scope == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"sync"
 	"time"
 )
 
@@ -45,9 +44,9 @@ type Stats struct {
 // Pool is an elastic set of workers. Tasks reach it through a [Group].
 // Its methods are safe for concurrent use.
 type Pool struct {
-	mu        sync.Mutex
+	mu        mutex
 	stats     Stats // IdleWorkers is filled in on reading
-	ready     readyHeap
+	ready     readySet
 	free      freeList
 	unsettled gate   // counts busy groups and background jobs
 	epoch     uint64 // raised by Cancel; groups catch up in refresh
@@ -151,7 +150,7 @@ func (p *Pool) Cancel() {
 		return
 	}
 	p.epoch++
-	p.ready = nil
+	p.ready = readySet{}
 	p.countDropped(p.stats.Queued)
 	for _, w := range p.inside {
 		if w.group != nil {

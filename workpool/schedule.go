@@ -48,7 +48,7 @@ func (g *Group) refusal() error {
 	switch p := g.pool; {
 	case p.closed || g.closed:
 		return ErrClosed
-	case isClosed(g.done):
+	case g.ended():
 		return context.Cause(g.ctx)
 	case p.opts.MaxQueued > 0 && p.stats.Queued >= p.opts.MaxQueued:
 		return ErrFull
@@ -78,7 +78,7 @@ func (g *Group) reschedule() {
 // take starts the first runnable task, if there is one.
 func (p *Pool) take() *task {
 	for p.hasRunnable() {
-		g := p.ready[0].group
+		g := p.ready.first()
 		// The news that a context or a timeout has ended may still be on its way.
 		if g.refresh(); g.queued == 0 {
 			continue
@@ -102,7 +102,7 @@ func (p *Pool) take() *task {
 	return nil
 }
 
-func (p *Pool) hasRunnable() bool { return len(p.ready) > 0 && !p.paused }
+func (p *Pool) hasRunnable() bool { return !p.ready.empty() && !p.paused }
 
 // settle is the last step of every accepted task.
 func (p *Pool) settle(t *task, err error) {
