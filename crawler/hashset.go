@@ -26,8 +26,9 @@ func (s *hashSet) add(hash uint64) (isNew bool) {
 	if s.recent == nil {
 		s.recent = map[uint64]struct{}{}
 	}
-	if s.recent[hash] = struct{}{}; len(s.recent) > 4096+len(s.sorted)/4 {
-		s.sorted = slices.AppendSeq(slices.Grow(s.sorted, len(s.recent)), maps.Keys(s.recent))
+	if s.recent[hash] = struct{}{}; len(s.recent) > 4096+len(s.sorted)/8 {
+		merged := append(make([]uint64, 0, len(s.sorted)+len(s.recent)), s.sorted...)
+		s.sorted = slices.AppendSeq(merged, maps.Keys(s.recent))
 		slices.Sort(s.sorted)
 		s.recent = nil
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
@@ -12,6 +13,8 @@ import (
 	"github.com/crawl/crawl/internal/seeds"
 	"github.com/crawl/crawl/internal/urls"
 )
+
+const manySeeds = 500_000
 
 type seedFlags struct {
 	Seeds   []string `arg:"" optional:"" name:"seed" help:"A URL, a bare host name or a local folder."`
@@ -38,6 +41,9 @@ func (f *seedFlags) apply(j *job) error {
 		if err := readSeeds(j, name); err != nil {
 			return usageError{err}
 		}
+	}
+	if len(j.seeds) > manySeeds && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the list stays in memory, and the collector would leave as much again for garbage
 	}
 	switch {
 	case f.BaseURL != "":

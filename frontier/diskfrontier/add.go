@@ -7,6 +7,13 @@ import (
 	"github.com/crawl/crawl/frontier"
 )
 
+// The cache of seen keys grows from 2 MiB to 16 only in a crawl that proves to need it.
+const (
+	firstRecentBits = 18
+	grownRecentBits = 21
+	forgottenToGrow = 20_000
+)
+
 func (f *Frontier) serial() int64 {
 	f.totals.Serial++
 	return int64(f.totals.Serial)
@@ -39,7 +46,7 @@ func (f *Frontier) add(entries []frontier.Entry, notes []string) error {
 }
 
 func (f *Frontier) addTo(h *host, e *frontier.Entry) (err error) {
-	f.recent.Add(e.Key)
+	f.recent.Load().Add(e.Key)
 	seenKey := key(seenPrefix, uint64(h.id), e.Key)
 	var seen []byte
 	if h.stats != (frontier.Stats{}) { // a new host has seen nothing
@@ -56,6 +63,9 @@ func (f *Frontier) addTo(h *host, e *frontier.Entry) (err error) {
 			return err
 		}
 	default:
+		if f.forgotten++; f.forgotten == forgottenToGrow {
+			f.recent.Store(frontier.NewRecent(grownRecentBits))
+		}
 		return nil
 	}
 	at := f.enqueue(h, e)

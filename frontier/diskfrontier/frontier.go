@@ -22,20 +22,21 @@ type Frontier struct {
 	dir       string
 	fuse      *fuse
 	lock      *pebble.Lock
-	recent    *frontier.Recent
+	recent    atomic.Pointer[frontier.Recent]
 	noteCount atomic.Int64
 
-	mu       sync.Mutex
-	store    store
-	options  frontier.Options
-	totals   totals
-	stats    frontier.Stats
-	schedule *window
-	leased   map[string]*host
-	cache    *simplelru.LRU[string, *host] // hosts that are not leased
-	out      int64                         // entries handed out and not yet committed
-	changed  wake.Signal                   // for Acquire
-	failure  error
+	mu        sync.Mutex
+	store     store
+	options   frontier.Options
+	totals    totals
+	stats     frontier.Stats
+	schedule  *window
+	leased    map[string]*host
+	cache     *simplelru.LRU[string, *host] // hosts that are not leased
+	out       int64                         // entries handed out and not yet committed
+	changed   wake.Signal                   // for Acquire
+	forgotten int                           // seen entries that recent had not known
+	failure   error
 	committer
 }
 
@@ -75,7 +76,7 @@ func (f *Frontier) check(err error) error {
 func (f *Frontier) Durable() bool { return true }
 
 // Seen implements [frontier.Frontier].
-func (f *Frontier) Seen(key uint64) bool { return f.recent.Has(key) }
+func (f *Frontier) Seen(key uint64) bool { return f.recent.Load().Has(key) }
 
 // Add implements [frontier.Frontier].
 func (f *Frontier) Add(_ context.Context, entries []frontier.Entry, notes []string) error {

@@ -23,10 +23,9 @@ const (
 	formatLine    = "crawl state %d\n"
 	databaseDir   = "db"
 
-	cacheBytes    = 32 << 20
+	cacheBytes    = 28 << 20
 	memTableBytes = 8 << 20
 	openFiles     = 32
-	recentBits    = 21
 	cachedHosts   = 8192
 	readAttempts  = 5
 )
@@ -65,7 +64,7 @@ func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
 		return nil, err
 	}
 	f.totals.Generation++
-	f.recent = frontier.NewRecent(recentBits)
+	f.recent.Store(frontier.NewRecent(firstRecentBits))
 	f.stats.Done, f.stats.Failed, f.stats.Queued = f.totals.Done, f.totals.Failed, f.totals.Queued
 	f.noteCount.Store(f.totals.Notes)
 	f.cache, _ = simplelru.NewLRU[string, *host](cachedHosts, nil) // fails only for a size below 1
