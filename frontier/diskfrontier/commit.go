@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"sync"
 	"time"
 
@@ -81,9 +82,13 @@ func (f *Frontier) resume(out *journal.File) error {
 	if err != nil {
 		return f.describe(err)
 	}
-	db := f.store.db
 	return out.Resume(mark, func(first journal.Mark) error {
-		return cmp.Or(db.Set([]byte(headPrefix+out.Name()), first.Head, pebble.Sync), f.fuse.err())
+		f.closing.Lock()
+		defer f.closing.Unlock()
+		if f.store.db == nil { // the output has outlived a run that failed
+			return f.describe(fs.ErrClosed)
+		}
+		return cmp.Or(f.store.db.Set([]byte(headPrefix+out.Name()), first.Head, pebble.Sync), f.fuse.err())
 	})
 }
 

@@ -24,6 +24,7 @@ type Frontier struct {
 	lock      *pebble.Lock
 	recent    atomic.Pointer[frontier.Recent]
 	noteCount atomic.Int64
+	closing   sync.Mutex // keeps the database open for an output's first write, which may not hold mu
 
 	mu        sync.Mutex
 	store     store

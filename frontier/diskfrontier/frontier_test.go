@@ -13,6 +13,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/journal"
 )
 
 func TestSuite(t *testing.T) {
@@ -130,4 +131,14 @@ func TestARunningCrawlCanBeInspectedButNotOpened(t *testing.T) {
 	assert.Equal(t, frontier.Stats{Queued: 1}, (&frontiertest.Driver{T: t, Frontier: onlooker}).Counts())
 	require.NoError(t, onlooker.Close())
 	require.NoError(t, f.Close())
+}
+
+func TestAnOutputThatOutlivesItsStateGetsAnError(t *testing.T) {
+	f, err := open("state", vfs.NewMem(), false)
+	require.NoError(t, err)
+	out := journal.New("records", filepath.Join(t.TempDir(), "out"))
+	require.NoError(t, f.Start(t.Context(), frontier.Options{Outputs: []*journal.File{out}}))
+	require.NoError(t, f.Close())
+	require.NoError(t, journal.Append(journal.Record{File: out, Data: []byte("late")}))
+	require.ErrorIs(t, out.Close(), os.ErrClosed)
 }

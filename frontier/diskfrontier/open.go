@@ -100,6 +100,8 @@ func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
 }
 
 func (f *Frontier) closeDatabase() (err error) {
+	f.closing.Lock()
+	defer f.closing.Unlock()
 	if f.store.db != nil {
 		err = f.store.db.Close()
 	}
