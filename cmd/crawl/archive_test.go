@@ -67,7 +67,7 @@ func TestMirrorAndWARCRefuseBadFlags(t *testing.T) {
 	site := folderOf(t, map[string]string{"index.html": "page"})
 	for args, want := range map[string]string{
 		"--warc a.warc.zst": "cannot write .zst", "--warc=-": "needs a file", "--warc a -o a": "named twice",
-		"--max-file 0": "above zero", "mirror": "give --dir", "mirror --dir d --state redis://db.invalid": "cannot be shared",
+		"--max-file 0": "above zero", "mirror": "--dir", "mirror --dir d --state redis://db.invalid": "cannot be shared",
 	} {
 		r := crawl(t, append(strings.Fields(args), site)...)
 		assert.Equal(t, exitUsage, r.status, args)

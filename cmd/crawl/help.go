@@ -40,7 +40,7 @@ func printHelp(_ kong.HelpOptions, ctx *kong.Context) error {
 		fmt.Fprint(w, "crawl is a polite, fast web crawler that does not lose its work.\n\nUsage:\n")
 		for _, c := range root.Children {
 			if !c.Hidden {
-				fmt.Fprintf(w, "  %-38s %s\n", usage(c), c.Help)
+				fmt.Fprintf(w, "  %-39s %s\n", usage(c), c.Help)
 			}
 		}
 	} else {

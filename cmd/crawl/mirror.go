@@ -13,7 +13,7 @@ import (
 )
 
 type mirrorCmd struct {
-	Dir string `group:"output" placeholder:"DIR" help:"The folder to save the copy in. Required."`
+	Dir string `group:"output" required:"" placeholder:"DIR" help:"The folder to save the copy in."`
 	crawlFlags
 }
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -105,12 +106,13 @@ func TestSharedDelayHoldsAsAHostChangesHands(t *testing.T) {
 }
 
 func TestSharedLimitAndWidenedScope(t *testing.T) {
-	var target string
+	var target atomic.Pointer[string]
 	f := newFleet(t, 2, testweb.Site{
-		"/moved": func(w http.ResponseWriter, r *http.Request) { testweb.Redirect(target+"/")(w, r) },
+		"/moved": func(w http.ResponseWriter, r *http.Request) { testweb.Redirect(*target.Load()+"/")(w, r) },
 		"*":      testweb.Tree(100),
 	})
-	target, f.seeds = f.seeds[1], []string{f.seeds[0] + "/moved"}
+	target.Store(&f.seeds[1])
+	f.seeds = []string{f.seeds[0] + "/moved"}
 	for _, limit := range []int{2, 37, 101} {
 		f.wait(f.startThree("--max-pages", fmt.Sprint(limit))...)
 		records, _ := f.recorded()
