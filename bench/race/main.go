@@ -18,6 +18,7 @@ import (
 var (
 	sitesDir = flag.String("sites", "", "absolute path of a folder whose subfolders are the real sites")
 	runs     = flag.Int("n", 5, "runs of each command")
+	only     = flag.String("only", "", "leave out the commands of every other program")
 )
 
 type result struct {
@@ -33,7 +34,7 @@ func main() {
 	}
 	fmt.Printf("%-9s %7s %7s %6s %6s %7s %7s %4s  %s\n", "workload", "wall s", "CPU s", "ratio", "MB", "pages", "repeats", "open", "command")
 	for _, w := range workloads() {
-		if flag.NArg() == 0 || slices.Contains(flag.Args(), w.name) {
+		if flag.NArg() == 0 && !w.long || slices.Contains(flag.Args(), w.name) {
 			if err := race(w); err != nil {
 				log.Fatalf("%s: %v", w.name, err)
 			}
@@ -43,7 +44,11 @@ func main() {
 
 func race(w workload) error {
 	commands := slices.DeleteFunc(slices.Clone(w.commands), func(command string) bool {
-		_, err := exec.LookPath(strings.Fields(command)[0])
+		program := strings.Fields(command)[0]
+		if *only != "" && program != *only {
+			return true
+		}
+		_, err := exec.LookPath(program)
 		if err != nil {
 			log.Printf("%s: left out: %v", w.name, err)
 		}

@@ -10,6 +10,7 @@ type workload struct {
 	name                string
 	web                 func() (web, error)
 	secure              bool // HTTPS, with gzip
+	long                bool // run only when named
 	latency, crawlDelay time.Duration
 	commands            []string
 }
@@ -38,7 +39,9 @@ func workloads() []workload {
 		{name: "warc", web: realSites, commands: []string{plain + " --assets --warc out.warc.gz", "wget -q -r -l 0 --warc-file=out -i seeds"}},
 		{name: "features", web: realSites, commands: features},
 		{name: "small", web: generated(1, 10, 30_000), commands: append(features, wget2+"1")},
-		{name: "hosts", web: generated(0, 0, 0), commands: []string{"library hosts 100000 state", "library hosts 1000000 state"}},
+		{name: "large", long: true, web: generated(20, 100_000, 2000), commands: []string{plain + " --state state"}},
+		{name: "tenth", web: generated(20, 10_000, 2000), commands: []string{plain + " --state state"}},
+		{name: "hosts", long: true, web: generated(0, 0, 0), commands: []string{"library hosts 100000 state", "library hosts 1000000 state"}},
 	}
 	for _, folder := range siteFolders() {
 		all = append(all, workload{name: "check", web: generated(0, 0, 0), commands: []string{
