@@ -74,8 +74,8 @@ func (p *Page) utf8() []byte {
 
 func (p *Page) parse() (*goquery.Document, error) {
 	// More parsers than cores would only hold more half-built trees.
-	p.run.documents <- struct{}{}
-	defer func() { <-p.run.documents }()
+	p.run.cores <- struct{}{}
+	defer func() { <-p.run.cores }()
 	text := p.utf8()
 	if err := scan.Complexity(text); err != nil {
 		return nil, err

@@ -20,15 +20,19 @@ func (p *Page) fetch() { p.host.fetched(p, p.host.send(p, p.receive)) }
 
 // send makes a page's request, and lets read consume the response.
 func (h *host) send(p *Page, read func(*http.Response) error) (err error) {
-	r, gate := h.run, h.gate
-	if p.entry.Host != h.name {
-		gate = r.gates.open(p.entry.Host, r.widthOf(r.scope.hasHost(p.entry.Host)))
-		defer r.gates.close(gate)
+	r := h.run
+	if p.entry.Host == h.name {
+		if err := h.gate.enter(r.fetchCtx); err != nil {
+			return err
+		}
+		defer h.gate.leave()
+	} else { // robots.txt has redirected to another host
+		v := guest{p}.plan(p.entry.Host)
+		if err := v.begin(r.fetchCtx); err != nil {
+			return err
+		}
+		defer func() { v.end(&answer{status: p.StatusCode, header: p.Header}) }()
 	}
-	if err := gate.enter(r.fetchCtx); err != nil {
-		return err
-	}
-	defer gate.leave()
 	d, now := h.begin()
 	if d == nil {
 		return errNotSent
@@ -99,8 +103,9 @@ func parseContentType(value string) (mediaType, charset string) {
 }
 
 // discard reads a short unwanted body, so that the connection can be kept.
+// Content of no stated length may be a live stream, and is left.
 func discard(resp *http.Response) {
-	if resp.ContentLength != 0 && resp.ContentLength <= drainBytes {
+	if length := resp.ContentLength; length > 0 && length <= drainBytes || length < 0 && !successful(resp.StatusCode) {
 		_, _ = io.CopyN(io.Discard, resp.Body, drainBytes+1) // a failure costs only the connection
 	}
 }

@@ -82,11 +82,10 @@ func (p *Page) render(ctx context.Context) error {
 
 // headerForBrowser names the page's encoding, so that a browser reads it as the crawler would.
 func (p *Page) headerForBrowser() http.Header {
-	s := p.run.scratch.Get().(*scratch)
-	defer p.run.scratch.Put(s)
-	found := s.scanner.HTML(p.Body, scan.Options{Charset: p.charset, XML: p.isXHTML()})
 	header := p.run.decodedHeader(p.Header)
-	header.Set("Content-Type", p.ContentType+"; charset="+found.EncodingName)
+	p.rescan(scan.Options{}, func(found *scan.Result, _ *urls.Resolver) {
+		header.Set("Content-Type", p.ContentType+"; charset="+found.EncodingName)
+	})
 	return header
 }
 

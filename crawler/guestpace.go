@@ -14,6 +14,7 @@ import (
 // requests are held back without losing their place in the queue.
 type visit struct {
 	run   *run
+	name  string
 	host  *host // nil unless this process has the host's lease
 	gate  *gate
 	slots int
@@ -22,25 +23,35 @@ type visit struct {
 
 // visit waits until the request's host may be asked.
 func (g guest) visit(req *http.Request, sub Subrequest) (*visit, error) {
-	r, name := g.page.run, req.URL.Host
-	v := &visit{run: r, host: g.leased(name)}
-	inScope := r.scope.hasHost(name)
-	if inScope {
-		v.delay = r.Delay
-	}
+	v := g.plan(req.URL.Host)
 	if v.host != nil {
-		var err error
-		if v.delay, err = v.host.admits(req.URL.String()); err != nil {
+		if err := v.host.admits(req.URL.String()); err != nil {
 			return nil, err
 		}
 	}
 	defer sub.waits()()
-	v.gate = r.gates.open(name, r.widthOf(inScope))
-	if err := v.enter(req.Context()); err != nil {
-		v.release()
-		return nil, err
+	return v, v.begin(req.Context())
+}
+
+func (g guest) plan(name string) *visit {
+	v := &visit{run: g.page.run, name: name, host: g.leased(name)}
+	if h := v.host; h != nil {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		v.delay = h.delay()
+	} else if v.run.scope.hasHost(name) {
+		v.delay = v.run.Delay
 	}
-	return v, nil
+	return v
+}
+
+func (v *visit) begin(ctx context.Context) error {
+	v.gate = v.run.gates.open(v.name, v.run.widthOf(v.run.scope.hasHost(v.name)))
+	err := v.enter(ctx)
+	if err != nil {
+		v.release()
+	}
+	return err
 }
 
 func (g guest) leased(name string) *host {
@@ -55,17 +66,17 @@ func (g guest) leased(name string) *host {
 	return nil
 }
 
-// admits applies what the host has said so far, and returns its delay.
-func (h *host) admits(url string) (time.Duration, error) {
+// admits applies what the host has said so far.
+func (h *host) admits(url string) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	switch {
 	case h.state.Down.holds(time.Now()):
-		return 0, h.state.Down.err()
+		return h.state.Down.err()
 	case !h.run.IgnoreRobots && !h.rules[h.state.origin(url)].Allowed(urls.Target(url)):
-		return 0, failure(ErrRobots, errForbidden)
+		return failure(ErrRobots, errForbidden)
 	}
-	return h.delay(), nil
+	return nil
 }
 
 func (v *visit) enter(ctx context.Context) error {

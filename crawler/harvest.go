@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/scan"
@@ -16,13 +17,14 @@ const (
 	// length, and entryBytes more for each that is new.
 	harvestBytes = 128 << 20
 	entryBytes   = 256
+	manyLinks    = 10_000
 	// assetDepths is how far past MaxDepth sheets may go on importing sheets.
 	assetDepths = 8
 	// storedURLBytes is where a URL that is far over the limit is cut, for its record.
 	storedURLBytes = 8 << 10
 )
 
-var errTooManyLinks = errors.New("the page's links come to more than 128 MiB; the rest were not followed")
+var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them; the rest were not followed")
 
 var logout = regexp.MustCompile(`(?i)(^|[^a-z])(log|sign)[-_]?(out|off)($|[^a-z])`)
 
@@ -34,9 +36,14 @@ type harvest struct {
 	spent   int
 	skipped [reasons]int64
 	outside []string // the host of each link out of scope
+	// offered drops repeats, on a page with so many new links that they would matter.
+	offered map[uint64]bool
 }
 
 func (h *harvest) reset(p *Page) {
+	if len(h.entries)+len(h.outside) >= manyLinks {
+		h.entries, h.outside = nil, nil
+	}
 	clear(h.entries)
 	clear(h.outside)
 	*h = harvest{page: p, entries: h.entries[:0], outside: h.outside[:0]}
@@ -75,7 +82,7 @@ func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth
 		h.skip(SkipInvalid, written)
 	default:
 		key := urls.Key(ref.URL)
-		if h.page.run.Frontier.Seen(key) {
+		if h.page.run.Frontier.Seen(key) || h.repeats(key) {
 			break
 		}
 		if banned {
@@ -86,6 +93,18 @@ func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth
 		h.offer(frontier.Entry{URL: url, Host: urls.Host(url), Key: key, Kind: uint8(kind), Depth: depth, Referrer: h.page.URL})
 	}
 	return true
+}
+
+func (h *harvest) repeats(key uint64) bool {
+	if len(h.entries)+len(h.outside) < manyLinks {
+		return false
+	}
+	if h.offered == nil {
+		h.offered = map[uint64]bool{}
+	}
+	seen := h.offered[key]
+	h.offered[key] = true
+	return seen
 }
 
 // offer keeps an entry if the crawl's settings admit it.
@@ -99,6 +118,8 @@ func (h *harvest) offer(e frontier.Entry) {
 		depthLimit += assetDepths
 	}
 	switch {
+	case strings.HasSuffix(e.URL, robotsPath) && urls.Target(e.URL) == robotsPath && !seed && !r.IgnoreRobots:
+		return // it is fetched once, and is no page
 	case matchesAny(r.Exclude, e.URL):
 		h.skip(SkipExcluded, []byte(e.URL))
 		return

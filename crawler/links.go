@@ -38,10 +38,9 @@ func (p *Page) Links() []Link {
 }
 
 // Anchors returns what a fragment can name in the page: every id, and the name of every a element.
-func (p *Page) Anchors() []string {
-	s := p.run.scratch.Get().(*scratch)
-	defer p.run.scratch.Put(s)
-	return anchorsOf(p.scan(s, scan.Options{Anchors: true}))
+func (p *Page) Anchors() (anchors []string) {
+	p.rescan(scan.Options{Anchors: true}, func(found *scan.Result, _ *urls.Resolver) { anchors = anchorsOf(found) })
+	return anchors
 }
 
 // LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one.
@@ -49,13 +48,14 @@ func (p *Page) LinksAndAnchors() ([]Link, []string) {
 	return p.survey(scan.Options{Assets: true, Anchors: true})
 }
 
-func (p *Page) survey(o scan.Options) ([]Link, []string) {
-	s := p.run.scratch.Get().(*scratch)
-	defer p.run.scratch.Put(s)
-	found := p.scan(s, o)
-	if found == nil {
-		return nil, nil
-	}
+func (p *Page) survey(o scan.Options) (links []Link, anchors []string) {
+	p.rescan(o, func(found *scan.Result, resolver *urls.Resolver) {
+		links, anchors = p.linksOf(found, resolver), anchorsOf(found)
+	})
+	return links, anchors
+}
+
+func (p *Page) linksOf(found *scan.Result, resolver *urls.Resolver) []Link {
 	links := make([]Link, 0, len(found.Links))
 	newline := lineEnding(p.Body)
 	line, counted, spent, url := 1, 0, 0, p.URL
@@ -68,7 +68,7 @@ func (p *Page) survey(o scan.Options) ([]Link, []string) {
 		}
 		counted = from.Start
 		link := Link{Kind: kindOf(from), Tag: from.Tag, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
-		if ref, err := s.resolver.Resolve(from.Value); err != nil {
+		if ref, err := resolver.Resolve(from.Value); err != nil {
 			link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
 		} else {
 			if string(ref.URL) != url { // a table of contents names one page many times in a row
@@ -82,7 +82,7 @@ func (p *Page) survey(o scan.Options) ([]Link, []string) {
 		}
 		links = append(links, link)
 	}
-	return links, anchorsOf(found)
+	return links
 }
 
 func lineEnding(body []byte) []byte {
@@ -93,7 +93,7 @@ func lineEnding(body []byte) []byte {
 }
 
 func anchorsOf(found *scan.Result) []string {
-	if found == nil || len(found.Anchors) == 0 {
+	if len(found.Anchors) == 0 {
 		return nil
 	}
 	anchors := make([]string, len(found.Anchors))

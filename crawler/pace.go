@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,26 +16,32 @@ const (
 	// maxDelay is the longest Crawl-delay that is obeyed, and the longest
 	// Retry-After unless HostTimeout is longer.
 	maxDelay = 300 * time.Second
+	// leastHangs is how many requests in a row must time out before a host is
+	// given up. Two or three URLs that hang would use up HostTimeout by themselves.
+	leastHangs = 6
 )
 
 // health is how a host has been answering.
 type health struct {
-	// Failures counts failures in a row, the first of which was at Since.
+	// Failures counts failures in a row, the first of which was at Since and the last at Last.
 	Failures int       `json:"failures,omitempty"`
 	Since    time.Time `json:"since,omitzero"`
+	Last     time.Time `json:"last,omitzero"`
 	// LastKey is the URL that failed last.
 	LastKey uint64 `json:"last_key,omitempty"`
 }
 
 // A reply is what one request says about its host.
 type reply struct {
-	at  time.Time
-	key uint64
+	began, at time.Time
+	key       uint64
+	// answered is a response that is no failure.
+	answered bool
 	// failed is a network error or a status that is worth retrying.
 	failed bool
 	// throttled is a 429, and unreachable a request that was never sent.
 	throttled, unreachable bool
-	retried                bool
+	retried, hung          bool
 	retryAfter             time.Duration
 	// served says that the host has served a page, now or before.
 	served bool
@@ -60,19 +65,21 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, giveUp 
 	}
 	sameURL := h.LastKey == r.key
 	h.LastKey = r.key
-	if r.retried && !r.throttled && !r.unreachable {
-		// A URL that keeps failing is probably just broken, and does not slow its host.
-		if sameURL {
+	// A URL that keeps failing is probably just broken, and requests that were
+	// open together met the same trouble. Neither lengthens the row.
+	if r.retried && !r.throttled && !r.unreachable || r.began.Before(h.Last) {
+		if sameURL || h.Failures > 0 {
 			wait = max(wait, firstBackoff)
 		}
 		return h, wait, false
 	}
 
+	h.Last = r.at
 	if h.Failures++; h.Failures == 1 {
 		h.Since = r.at
 	}
 	left := p.hostTimeout - r.at.Sub(h.Since)
-	if left <= 0 || !r.served && h.Failures > p.retries {
+	if left <= 0 && (!r.hung || h.Failures >= leastHangs) || !r.served && h.Failures > p.retries {
 		return health{}, wait, true
 	}
 	ceiling := maxBackoff
@@ -89,7 +96,8 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 		return 0
 	}
 	const year = 365 * 24 * time.Hour
-	if seconds, err := strconv.ParseFloat(value, 64); (err == nil || errors.Is(err, strconv.ErrRange)) && seconds > 0 {
+	if strings.Trim(value, ".0123456789") == "" {
+		seconds, _ := strconv.ParseFloat(value, 64) // 0 if malformed, and infinite if huge
 		return time.Duration(min(seconds, year.Seconds()) * float64(time.Second))
 	}
 	until, err := http.ParseTime(value)

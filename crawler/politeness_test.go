@@ -60,7 +60,7 @@ func TestAWaitingHostHoldsNoWorker(t *testing.T) {
 
 func TestRetryAfterHoldsTheWholeHost(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"7": 7 * second, "Sat, 01 Jan 2000 00:01:30 GMT": 90 * second, "soon": second / 2, "-5": second / 2,
+		"7": 7 * second, "Sat, 01 Jan 2000 00:01:30 GMT": 90 * second, "soon": second / 2, "-5": second / 2, "Inf": second / 2,
 	} {
 		o := simulate(t, crawler.Crawler{}, Site{"/": Links("/busy", "/1"), "/1": Links(),
 			"/busy": InTurn(Reply(429, "", "Retry-After", value), Links())})
@@ -68,7 +68,7 @@ func TestRetryAfterHoldsTheWholeHost(t *testing.T) {
 		assert.Equal(t, []time.Duration{0, 0, want, 0}, o.gaps(), value)
 		assert.Equal(t, 200, o.pages["http://a/busy"].StatusCode)
 	}
-	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/busy", "/1"), "/busy": Reply(503, "", "Retry-After", "1e99")})
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/busy", "/1"), "/busy": Reply(503, "", "Retry-After", strings.Repeat("9", 400))})
 	assert.Equal(t, crawler.ErrHostDown, o.kind("http://a/1"))
 	assert.Zero(t, o.took)
 }
@@ -230,5 +230,56 @@ func TestRobots(t *testing.T) {
 		assert.Equal(t, paths("a", "/", "/header", "/meta"), o.urls())
 		assert.EqualValues(t, 2, o.stats.Skipped[crawler.SkipNoFollow])
 		assert.Len(t, simulate(t, crawler.Crawler{IgnoreRobots: true}, site).pages, 5)
+	})
+}
+
+func TestNeighbouringURLsThatHangDoNotCostTheHost(t *testing.T) {
+	hang := After(time.Hour, Links())
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(10)...), "/0": hang, "/1": hang, "/2": hang, "/3": hang, "*": Links()})
+	assert.Equal(t, map[crawler.ErrorKind]int64{crawler.ErrTimeout: 4}, o.stats.Errors)
+
+	o = simulate(t, crawler.Crawler{}, Site{"/": Links(fan(50)...), "*": hang})
+	assert.Len(t, o.Pages(), 7, "a host on which everything hangs is still given up")
+}
+
+func TestFailuresOfRequestsThatWereOpenTogetherCountOnce(t *testing.T) {
+	busy := After(second, Reply(429, "", "Retry-After", "2"))
+	o := simulate(t, crawler.Crawler{PerHost: 8}, Site{"*": InTurn(append(slices.Repeat([]http.HandlerFunc{busy}, 8), Links())...)}, paths("a", fan(12)...)...)
+	assert.Equal(t, map[int]int64{200: 12}, o.stats.Statuses)
+	assert.Equal(t, 3*second, o.took)
+}
+
+func TestRetriesInAnOutageAreNoBurst(t *testing.T) {
+	o := simulate(t, crawler.Crawler{Retries: 5}, Site{"/": Links(fan(3)...), "*": Reply(503, "")})
+	assert.Equal(t, second/2, slices.Min(o.gaps()[2:]))
+}
+
+func TestALongRetryAfterOnAMissingPageIsNotAboutTheHost(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/gone", "/1"), "/gone": Reply(404, "", "Retry-After", "3600"), "/1": Links()})
+	assert.Equal(t, map[int]int64{200: 2, 404: 1}, o.stats.Statuses)
+}
+
+func TestARobotsRedirectKeepsTheOtherHostsPace(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"a/robots.txt": After(second, Redirect("http://b/rules")),
+		"b/": InTurn(Reply(429, "", "Retry-After", "1"), After(second, Links()))}, "http://a/", "http://b/")
+	assert.Equal(t, 1, o.MostOpen())
+
+	o = simulate(t, crawler.Crawler{Delay: second / 2}, Site{"a/robots.txt": Redirect("http://b/rules"), "b*": Tree(4)}, "http://a/", "http://b/")
+	toB := slices.DeleteFunc(o.Requests(), func(r Request) bool { return !strings.HasPrefix(r.URL, "http://b/") })
+	for i, r := range toB[1:] {
+		assert.GreaterOrEqual(t, r.Start.Sub(toB[i].End), second/2, r.URL)
+	}
+}
+
+func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := crawler.Crawler{Frontier: new(durable), Transport: New(Site{"a/robots.txt": outage(time.Hour, refused), "dead/robots.txt": refused, "*": Links()})}
+		_, err := c.Run(t.Context(), nil, "http://a/", "http://dead/")
+		require.ErrorIs(t, err, crawler.ErrUnfinished)
+		require.ErrorContains(t, err, "connection refused")
+		<-time.After(time.Hour)
+		o := collect(t, c, nil, "http://a/", "http://dead/")
+		assert.Equal(t, 200, o.pages["http://a/"].StatusCode)
+		assert.Equal(t, crawler.ErrConnect, o.kind("http://dead/"), "while others answer, it is the host that is dead")
 	})
 }

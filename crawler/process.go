@@ -62,11 +62,11 @@ func (p *Page) examine(s *scratch) error {
 	}
 	// Links are gathered first, so that an error in them reaches the processor.
 	s.harvest.redirect()
-	if found := p.scan(s, scan.Options{Assets: r.Assets}); found != nil {
+	p.scan(s, scan.Options{Assets: r.Assets}, func(found *scan.Result) {
 		p.Title, p.encoding, p.scanned = found.Title, found.Encoding, true
 		banned := !r.IgnoreRobots && (found.NoFollow || robots.NoFollow(p.Header["X-Robots-Tag"], r.agent))
 		s.harvest.links(found.Links, &s.resolver, banned)
-	}
+	})
 	s.harvest.sitemap(&s.resolver)
 
 	var err error
@@ -82,18 +82,30 @@ func (p *Page) examine(s *scratch) error {
 // errAbandoned leaves a page queued, because the crawl has ended.
 var errAbandoned = errors.New("abandoned")
 
-// scan finds the page's links, and points the resolver at their base. It returns nil if there can be none.
-func (p *Page) scan(s *scratch, o scan.Options) (found *scan.Result) {
+// largePage is the size from which what a scan finds may take a lot of memory.
+const largePage = 512 << 10
+
+// scan passes the page's links to use, with the resolver pointed at their base, unless there can be none.
+func (p *Page) scan(s *scratch, o scan.Options, use func(*scan.Result)) {
+	if p.Body == nil || !p.IsHTML() && (!p.IsCSS() || !o.Assets) {
+		return
+	}
+	if len(p.Body) >= largePage {
+		p.run.cores <- struct{}{}
+		defer func() {
+			s.scanner = scan.Scanner{} // which would keep the body alive in the pool
+			<-p.run.cores
+		}()
+	}
 	o.Charset, o.Agent, o.XML = p.charset, p.run.agent, p.isXHTML()
-	switch {
-	case p.Body == nil:
-		return nil
-	case p.IsHTML():
+	var found *scan.Result
+	if p.IsHTML() {
 		found = s.scanner.HTML(p.Body, o)
-	case p.IsCSS() && o.Assets:
+	} else {
 		found = s.scanner.CSS(p.Body, o)
-	default:
-		return nil
+	}
+	if found.Cut {
+		p.Err = failure(ErrTooLarge, errTooManyLinks)
 	}
 	s.resolver.Reset(p.URL, found.Encoding)
 	if found.Base != nil {
@@ -102,7 +114,14 @@ func (p *Page) scan(s *scratch, o scan.Options) (found *scan.Result) {
 			s.resolver.Reset(p.base, found.Encoding)
 		}
 	}
-	return found
+	use(found)
+}
+
+// rescan is scan for the caller's own questions.
+func (p *Page) rescan(o scan.Options, use func(*scan.Result, *urls.Resolver)) {
+	s := p.run.scratch.Get().(*scratch)
+	defer p.run.scratch.Put(s)
+	p.scan(s, o, func(found *scan.Result) { use(found, &s.resolver) })
 }
 
 // processed commits a page, or leaves it queued if it was not finished.

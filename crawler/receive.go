@@ -99,6 +99,9 @@ func (p *Page) defaultNeed() need {
 }
 
 func textual(mediaType string) bool {
+	if mediaType == "text/event-stream" { // it never ends
+		return false
+	}
 	return mediaType == "" || strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "json") ||
 		strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "javascript")
 }

@@ -71,8 +71,8 @@ func (p *Page) redirect() (frontier.Entry, bool) {
 	if p.setsCookie() {
 		e.Flags |= cookieSet
 	}
-	if p.run.MaxDepth != 0 {
-		e.IfSeen = frontier.Promote // a link may have queued the target one level deeper
+	if p.run.MaxDepth != 0 || p.IsSeed() {
+		e.IfSeen = frontier.Promote // a link may have queued the target deeper, and as no seed
 	}
 
 	switch loops := slices.Contains(e.Chain, e.Key); {

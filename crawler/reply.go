@@ -35,7 +35,7 @@ func (h *host) fetched(p *Page, err error) {
 	if err != nil {
 		p.Err = classify(err)
 	}
-	r := newReply(p.StatusCode, p.Header, p.Err, origin.Served)
+	r := newReply(p, origin.Served)
 	r.key, r.retried = p.entry.Key, p.entry.Attempts > 0
 	firstPage := p.StatusCode != 0 && !busyStatus(p.StatusCode) && !origin.Served
 	origin.Served = origin.Served || firstPage
@@ -56,13 +56,18 @@ func (h *host) fetched(p *Page, err error) {
 	}
 }
 
-func newReply(status int, header http.Header, err error, originServed bool) reply {
-	r := reply{at: time.Now(), throttled: status == http.StatusTooManyRequests}
-	r.failed = busyStatus(status) || err != nil && !hopeless(err, originServed)
+func newReply(p *Page, originServed bool) reply {
+	r := reply{began: p.FetchedAt, at: time.Now(), throttled: p.StatusCode == http.StatusTooManyRequests}
+	r.failed = busyStatus(p.StatusCode) || p.Err != nil && !hopeless(p.Err, originServed)
+	r.answered = p.StatusCode != 0 && !r.failed
 	// An origin that has worked is having an outage, which is not the URL's fault.
-	r.unreachable = r.failed && originServed && unreachable(err)
-	if status >= http.StatusMultipleChoices {
-		r.retryAfter = retryAfter(header, r.at)
+	r.unreachable = r.failed && originServed && unreachable(p.Err)
+	r.hung = KindOf(p.Err) == ErrTimeout && !r.unreachable
+	if p.StatusCode >= http.StatusMultipleChoices {
+		r.retryAfter = retryAfter(p.Header, r.at)
+	}
+	if !r.failed && r.retryAfter > maxDelay {
+		r.retryAfter = 0 // such as on a 404, where it is about that URL and not the host
 	}
 	return r
 }
@@ -76,6 +81,9 @@ func (h *host) requeue(p *Page) {
 func (h *host) pace(r reply, status int, err error, stateChanged bool, c frontier.Change) {
 	before := h.state.health
 	r.served = h.state.served()
+	if cutOff := h.run.cutOff.Load(); cutOff && r.answered || !cutOff && r.unreachable {
+		h.run.cutOff.Store(!cutOff)
+	}
 	var wait time.Duration
 	var giveUp bool
 	h.state.health, wait, giveUp = pace(before, r, policy{h.delay(), h.run.Retries, h.run.HostTimeout})
@@ -135,7 +143,7 @@ func (h *host) keepsQueue() bool {
 func (h *host) park(reason string) {
 	if !h.parked {
 		h.leaving, h.parked = true, true
-		h.run.tally.hostDown()
+		h.run.tally.hostDown(h.name + ": " + reason)
 		h.run.Logger.Warn("leaving a host for the next run", "host", h.name, "reason", reason)
 	}
 }

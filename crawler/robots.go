@@ -79,8 +79,10 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 	}
 
 	origin := h.state.origin(q.origin)
-	r := newReply(p.StatusCode, p.Header, p.Err, origin.Served)
-	r.failed = r.failed || p.StatusCode >= http.StatusInternalServerError
+	r := newReply(p, origin.Served)
+	if p.StatusCode >= http.StatusInternalServerError {
+		r.failed, r.answered = true, false
+	}
 	c := frontier.Change{Records: p.records}
 	_, hasOldRules := h.rules[origin]
 	follow := !r.failed && p.Location != "" && q.hops < robotsRedirects
@@ -100,10 +102,15 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 		origin.Tries++
 	case h.run.IgnoreRobots:
 		h.setRules(q.origin, nil, r.at)
-		c.Found, r.failed = h.sitemapsOf(q.origin, nil), false
+		c.Found = h.sitemapsOf(q.origin, nil)
+	case r.failed && h.run.cutOff.Load() && h.run.Frontier.Durable():
+		origin.Tries = 0
+		h.park(barred(p, r.at).Reason)
 	default:
 		origin.Tries, origin.Barred = 0, barred(p, r.at)
-		r.failed = false // the verdict speaks for this origin; the host is not given up as well
+	}
+	if settled := origin.Tries == 0 && !hasOldRules && !r.unreachable; settled {
+		r.failed = false // the outcome speaks for this origin; the host is not given up as well
 	}
 	h.pace(r, p.StatusCode, p.Err, true, c)
 	if follow && !h.leaving {

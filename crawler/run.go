@@ -57,8 +57,11 @@ type run struct {
 	closeIdle   func()
 	signedIn    bool
 	starvedFrom atomic.Int64 // when descriptors ran out, in Unix nanoseconds
-	documents   chan struct{}
-	scratch     sync.Pool
+	// cutOff says that the trouble may be our own network's: no host has answered
+	// since the crawl began, or since one that had worked could not be reached.
+	cutOff  atomic.Bool
+	cores   chan struct{} // admits work that needs much memory and only the CPU
+	scratch sync.Pool
 }
 
 func newRun(ctx context.Context, c Crawler, process Processor) *run {
@@ -67,7 +70,7 @@ func newRun(ctx context.Context, c Crawler, process Processor) *run {
 	r.ctx, r.abort = context.WithCancelCause(ctx)
 	r.fetchCtx, r.stop = context.WithCancelCause(r.ctx)
 	r.scope, r.named = newScope(c.Scope), newNamedHosts()
-	r.documents = make(chan struct{}, runtime.GOMAXPROCS(0))
+	r.cores = make(chan struct{}, runtime.GOMAXPROCS(0))
 	r.scratch.New = func() any { return new(scratch) }
 	return r
 }
@@ -87,6 +90,7 @@ func (r *run) crawl(seeds []string) (Stats, error) {
 	defer r.pool.Close()
 	r.processing = r.pool.Group(context.WithoutCancel(r.ctx), 0)
 	r.tally.began = time.Now()
+	r.cutOff.Store(!r.stats().EverFetched)
 	r.Monitor.watch(r)
 	if r.MaxTime > 0 {
 		defer time.AfterFunc(r.MaxTime, func() { r.stop(errTimeLimit) }).Stop()
@@ -179,7 +183,7 @@ func (r *run) finish(drained bool) (Stats, error) {
 	case errors.Is(cause, ErrStop):
 		stats.End = Stopped
 	case drained && stats.HostsDown > 0:
-		err = fmt.Errorf("%w: gave up %d of its hosts, whose URLs stay queued for the next run", ErrUnfinished, stats.HostsDown)
+		err = fmt.Errorf("%w: gave up %d of its hosts, whose URLs stay queued for the next run (%s)", ErrUnfinished, stats.HostsDown, r.tally.firstDown)
 	case drained && stats.Queued > 0:
 		stats.End = PageLimit
 	case drained:

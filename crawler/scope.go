@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ const (
 	// ScopeDomain is every host under the seeds' registered domains.
 	ScopeDomain
 	// ScopePath is what lies in or below a seed's folder. A last segment with no
-	// dot counts as a folder, so /docs means /docs/.
+	// file ending counts as a folder, so /docs means /docs/.
 	ScopePath
 	// ScopeAny is every URL.
 	ScopeAny
@@ -96,14 +97,15 @@ func pathOf(url string) string {
 	return path
 }
 
+// fileName matches /index.html but not /3.12.
+var fileName = regexp.MustCompile(`/[^/]*\.[A-Za-z][^/.]*$`)
+
 // rootOf returns the host, domain or folder that a seed brings into the scope.
 func (s *scope) rootOf(seed string) string {
 	root := s.site(urls.Host(seed))
 	if s.kind == ScopePath {
 		path := pathOf(seed)
-		if last := strings.LastIndexByte(path, '/'); strings.Contains(path[last:], ".") {
-			path = path[:last]
-		}
+		path = fileName.ReplaceAllString(path, "")
 		root += strings.TrimSuffix(path, "/") + "/"
 	}
 	return root

@@ -178,3 +178,24 @@ func TestSitemaps(t *testing.T) {
 		assert.Contains(t, o.pages, "http://a/p")
 	})
 }
+
+func TestAVersionNumberIsAFolder(t *testing.T) {
+	o := simulate(t, crawler.Crawler{Scope: crawler.ScopePath}, Site{"*": Links("/docs/3.12/a", "/docs/2.7/")}, "http://a/docs/3.12")
+	assert.Equal(t, paths("a", "/docs/3.12", "/docs/3.12/a"), o.urls())
+}
+
+func TestASeedsChainWidensTheScopeThroughAPageThatWasLinkedFirst(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"a/": Links("/slow", "/home"), "a/old": After(second, Redirect("/home")),
+		"a/slow": After(second, Links()), "a/home": Redirect("http://b/")}, "http://a/", "http://a/old")
+	assert.Contains(t, o.pages, "http://b/")
+}
+
+func TestALinkToRobotsTxtIsNoPage(t *testing.T) {
+	assert.Len(t, simulate(t, crawler.Crawler{}, Site{"/": Links("/robots.txt")}).Requests(), 2)
+}
+
+func TestAFloodOfLinksIsCutAndSaysSo(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"/": HTML(strings.Repeat("<a href=x>", 500_001))})
+	assert.Equal(t, crawler.ErrTooLarge, o.kind("http://a/"))
+	assert.Contains(t, o.pages, "http://a/x")
+}

@@ -23,11 +23,12 @@ const (
 type tally struct {
 	began time.Time
 
-	mu       sync.Mutex
-	counts   Stats
-	skipped  [reasons]int64
-	outside  map[string]*int64
-	lastPage time.Time
+	mu        sync.Mutex
+	counts    Stats
+	skipped   [reasons]int64
+	outside   map[string]*int64
+	lastPage  time.Time
+	firstDown string
 	// The wait that ends last, for the progress line.
 	waitHost  string
 	waitUntil time.Time
@@ -86,9 +87,10 @@ func (t *tally) outsideHosts() (hosts []HostCount) {
 	return hosts
 }
 
-func (t *tally) hostDown() {
+func (t *tally) hostDown(reason string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.firstDown = cmp.Or(t.firstDown, reason)
 	t.counts.HostsDown++
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -95,6 +97,13 @@ func readSeeds(j *job, name string) error {
 	list := j.stdin
 	if name == "-" {
 		name = "standard input"
+		pipe, feed := io.Pipe() // unlike a terminal, it can be closed to end a read
+		go func() {
+			_, err := io.Copy(feed, j.stdin)
+			feed.CloseWithError(err)
+		}()
+		defer context.AfterFunc(j.ctx, func() { feed.CloseWithError(j.ctx.Err()) })()
+		list = pipe
 	} else {
 		file, err := os.Open(name)
 		if err != nil {

@@ -14,7 +14,7 @@ import (
 // maxLinkBytes bounds one page's resolved links, which a long base could multiply without end.
 const maxLinkBytes = 128 << 20
 
-var errTooManyLinks = errors.New("the page's links come to more than 128 MiB")
+var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them")
 
 // A rewriter changes one page or sheet at a time, reusing its memory.
 type rewriter struct {
@@ -64,6 +64,9 @@ func (r *rewriter) rewrite(e *entry, body []byte) (content []byte, err error) {
 			err = errTooManyLinks
 			break
 		}
+	}
+	if r.found.Cut {
+		err = errTooManyLinks
 	}
 	if r.hasModule {
 		r.modules++

@@ -201,6 +201,10 @@ func (s *Scanner) addPart(in *decoded, part span, value []byte, kind Kind, synta
 }
 
 func (s *Scanner) newLink() *Link {
+	if len(s.result.Links) == MaxLinks {
+		s.result.Cut = true
+		return &s.spare
+	}
 	s.result.Links = append(s.result.Links, Link{})
 	return &s.result.Links[len(s.result.Links)-1]
 }

@@ -49,6 +49,9 @@ type Link struct {
 	Start, End int
 }
 
+// MaxLinks bounds the links of one body, each of which takes far more memory than its markup.
+const MaxLinks = 500_000
+
 // Options says what is known about a body and what is wanted from it.
 type Options struct {
 	// Charset is the Content-Type header's charset label, if any.
@@ -68,6 +71,8 @@ type Result struct {
 	// Links are in document order. Empty ones are left out.
 	Links   []Link
 	Anchors [][]byte
+	// Cut reports that there were more than MaxLinks links, and the rest were left out.
+	Cut bool
 	// Title is the first HTML title, as valid UTF-8 with white space collapsed.
 	Title string
 	// Base is the first base element with an href, which may be empty, or nil.
@@ -90,6 +95,7 @@ type Scanner struct {
 	tokens   tokenizer
 	refs     references
 	base     Link
+	spare    Link // is filled in place of each link past MaxLinks
 	hasTitle bool
 	declared namedEncoding // by the first meta element that names one
 
