@@ -11,7 +11,7 @@ import (
 	"github.com/crawl/crawl/internal/urls"
 )
 
-const seedBatch = 4096
+const seedBatch = 1024
 
 // sow sets the scope from earlier runs and from the seeds, and queues the seeds.
 func (r *run) sow(seeds []string) error {

@@ -54,6 +54,11 @@ func race(w workload) error {
 		}
 		return err != nil
 	})
+	if w.secure && len(commands) > 0 { // the server compresses each page when it is first asked for
+		if _, err := measure(w, commands[0]); err != nil {
+			return err
+		}
+	}
 	results := make([][]result, len(commands))
 	for range *runs {
 		for i, command := range commands {
@@ -102,6 +107,9 @@ func measure(w workload, command string) (r result, err error) {
 	// GNU time gives the peak memory, since a child of ours would start with our own peak.
 	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}
+	if w.name == "shared" {
+		cmd.Stderr = os.Stderr
+	}
 	began := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil { // a broken link may set the exit status
 		return r, err

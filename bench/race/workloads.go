@@ -39,6 +39,7 @@ func workloads() []workload {
 		{name: "warc", web: realSites, commands: []string{plain + " --assets --warc out.warc.gz", "wget -q -r -l 0 --warc-file=out -i seeds"}},
 		{name: "features", web: realSites, commands: features},
 		{name: "small", web: generated(1, 10, 30_000), commands: append(features, wget2+"1")},
+		{name: "shared", long: true, web: generated(600, 30, 30_000), latency: 50 * time.Millisecond, commands: []string{"shared 1", "shared 3"}},
 		{name: "large", long: true, web: generated(20, 100_000, 2000), commands: []string{plain + " --state state"}},
 		{name: "tenth", web: generated(20, 10_000, 2000), commands: []string{plain + " --state state"}},
 		{name: "hosts", long: true, web: generated(0, 0, 0), commands: []string{"library hosts 100000 state", "library hosts 1000000 state"}},

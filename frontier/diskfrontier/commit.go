@@ -16,7 +16,7 @@ import (
 )
 
 // uncommittedBytes is how far changes may run ahead of a slow disk.
-const uncommittedBytes = 4 << 20
+const uncommittedBytes = 1 << 20
 
 // A committer is the state of the goroutine that makes changes durable.
 type committer struct {
