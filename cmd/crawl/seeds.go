@@ -94,7 +94,7 @@ func (f *seedFlags) serveFolder(j *job, dir string) error {
 }
 
 func readSeeds(j *job, name string) error {
-	list := j.stdin
+	var list io.Reader
 	if name == "-" {
 		name = "standard input"
 		pipe, feed := io.Pipe() // unlike a terminal, it can be closed to end a read
