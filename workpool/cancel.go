@@ -2,24 +2,24 @@ package workpool
 
 import "context"
 
-// sweepBatch is how many dropped tasks are settled in one hold of the mutex.
+// sweepBatch is how many blocks of dropped tasks are settled in one hold of the mutex.
 const sweepBatch = 256
 
 // refresh applies a cancellation of the pool, or of the group's context, that
-// has not reached the group yet.
-func (g *Group) refresh() {
-	switch {
-	case g.epoch != g.pool.epoch:
+// has not reached the group yet. It reports whether that context has ended.
+func (g *Group) refresh() (ended bool) {
+	if g.epoch != g.pool.epoch {
 		// Pool.Cancel has already emptied the heap and counted these tasks.
 		g.epoch, g.readyIndex, g.queued = g.pool.epoch, notReady, 0
 		g.cancel(context.Canceled)
-	case g.scope != nil && g.ended():
-		g.cancel(context.Cause(g.ctx))
 	}
+	// Err costs half of what polling the Done channel does.
+	if g.done == nil || g.ctx.Err() == nil {
+		return false
+	}
+	g.cancel(context.Cause(g.ctx))
+	return true
 }
-
-// ended asks Err, which costs half of what polling the Done channel does.
-func (g *Group) ended() bool { return g.done != nil && g.ctx.Err() != nil }
 
 func (g *Group) cancel(cause error) {
 	if g.unsettled.count == 0 || g.scope == nil {
@@ -27,8 +27,8 @@ func (g *Group) cancel(cause error) {
 	}
 	g.scope.cancel(cause)
 	g.scope = nil
-	for t := range g.active.all {
-		t.ticket.cancel(cause)
+	for b := g.active.head; b != nil; b = b.next {
+		b.ticket.cancel(cause)
 	}
 	g.dropQueued()
 }
@@ -44,53 +44,52 @@ func (g *Group) dropQueued() {
 	g.reschedule()
 }
 
-// withdraw drops one queued task.
-func (g *Group) withdraw(t *task) {
-	t.queue().remove(t)
+// withdraw drops one queued task, given its ticket's block.
+func (g *Group) withdraw(b *block) {
+	g.queueOf(b.tasks[0]).remove(b)
 	g.queued--
 	g.pool.countDropped(1)
 	g.reschedule()
-	var single taskList
-	single.push(t)
+	var single blockList
+	single.push(b)
 	g.pool.drop(&single)
 }
 
-// dropCause says why a task that never ran has left its queue, or nil if it has not.
-func (t *task) dropCause() error {
+// dropCause says why tasks that never ran have left their queue, or nil if they have not.
+func (b *block) dropCause() error {
 	switch {
-	case t.scope.cause != nil:
-		return t.scope.cause
-	case t.group.closed || t.group.pool.closed:
+	case b.scope.cause != nil:
+		return b.scope.cause
+	case b.group.closed || b.group.pool.closed:
 		return ErrClosed
 	}
 	return nil
 }
 
-// drop empties tasks into the list for the next sweep. Sweeps do not use
+// drop empties blocks into the list for the next sweep. Sweeps do not use
 // workers, which may all be blocked.
-func (p *Pool) drop(tasks *taskList) {
-	if tasks.head != nil && p.dropped.head == nil {
+func (p *Pool) drop(blocks *blockList) {
+	if blocks.head != nil && p.dropped.head == nil {
 		p.background(p.sweep)
 	}
-	p.dropped.takeAll(tasks)
+	p.dropped.takeAll(blocks)
 }
 
 // sweep settles dropped tasks, waking all their waiters before any callback runs.
 func (p *Pool) sweep(w *worker) {
-	var tasks, callbacks taskList
+	var blocks, callbacks blockList
 	p.mu.Lock()
-	tasks.takeAll(&p.dropped)
-	for n := 1; tasks.head != nil; n++ {
-		t := tasks.pop()
-		err := t.dropCause()
-		if t.ticket != nil {
-			t.ticket.resolve(Cancelled, err)
-			err = t.ticket.err
-		}
-		if t.ticket != nil && t.ticket.onDone != nil {
-			callbacks.push(t)
+	blocks.takeAll(&p.dropped)
+	for n := 1; blocks.head != nil; n++ {
+		b := blocks.pop()
+		if tk := b.ticket; tk == nil {
+			b.group.settle(len(b.tasks)-b.front, b.dropCause())
+			clear(b.tasks)
+			p.spares.put(b)
+		} else if tk.resolve(Cancelled, b.dropCause()); tk.onDone != nil {
+			callbacks.push(b)
 		} else {
-			p.settle(t, err)
+			tk.settle()
 		}
 		if n%sweepBatch == 0 {
 			p.unlock()
@@ -106,11 +105,12 @@ func (p *Pool) sweep(w *worker) {
 		p.drop(&callbacks)
 	}()
 	for callbacks.head != nil {
-		t := callbacks.head
+		tk := callbacks.head.ticket
 		p.mu.Lock()
-		w.group = t.group
-		t.ticket.callBack()
-		p.settle(callbacks.pop(), t.ticket.err)
+		w.group = tk.group
+		tk.callBack()
+		callbacks.pop()
+		tk.settle()
 		w.group = nil
 		p.unlock()
 	}
@@ -127,7 +127,7 @@ func (p *Pool) background(job func(*worker)) {
 			p.mu.Lock()
 			defer p.unlock()
 			delete(p.inside, w.goroutine)
-			p.unsettled.remove()
+			p.unsettled.remove(1)
 			p.noteExit()
 		}()
 		job(w)

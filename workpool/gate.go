@@ -15,9 +15,9 @@ var alreadyOpen = func() chan struct{} {
 	return c
 }()
 
-// remove reports whether that was the last piece of work.
-func (g *gate) remove() bool {
-	g.count--
+// remove reports whether those were the last n pieces of work.
+func (g *gate) remove(n int) bool {
+	g.count -= n
 	if g.count == 0 && g.open != nil {
 		close(g.open)
 		g.open = nil

@@ -6,23 +6,25 @@ import "context"
 // workers of its own and needs no closing. Its methods are safe for concurrent
 // use, also from its own tasks.
 type Group struct {
-	pool *Pool
-	ctx  context.Context
-	done <-chan struct{} // ctx.Done()
-
-	queues    [levels]taskList // by rank
-	active    taskList         // the running tasks that have a ticket
-	unsettled gate
-	scope     *scope // the context of the tasks submitted since the last cancellation
-	watch     *watch
-	delay     *delay
-	report    *report
-	onIdle    func()
-	epoch     uint64
-
-	limit, running, queued int
+	// What every task changes comes first, to share cache lines.
+	queued, running        int
+	unsettled              gate
 	readyIndex, watchIndex int32
-	paused, closed         bool
+	queues                 [levels]blockList // by rank
+
+	pool           *Pool
+	ctx            context.Context
+	done           <-chan struct{} // ctx.Done()
+	scope          *scope          // the context of the tasks submitted since the last cancellation
+	epoch          uint64
+	limit          int
+	paused, closed bool
+	delay          *delay
+
+	active blockList // the running tasks that have a ticket
+	watch  *watch
+	report *report
+	onIdle func()
 }
 
 // report carries a group's first error to everyone who waits for it.
@@ -43,6 +45,9 @@ func (p *Pool) Group(ctx context.Context, limit int) *Group {
 // or the cause that ended the group's context. An error from fn goes to Wait.
 // With no option but Priority, Go allocates nothing in steady state.
 func (g *Group) Go(fn func(context.Context) error, opts ...Option) error {
+	if len(opts) == 0 {
+		return g.enqueue(fn, Normal, nil)
+	}
 	var o Option
 	o.merge(opts)
 	if o.timeout == 0 && o.onDone == nil && o.values == nil {

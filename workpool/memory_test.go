@@ -82,6 +82,13 @@ func TestMemory(t *testing.T) {
 			require.Nil(t, g.Value())
 		}
 	})
+	scenario(t, "a parked worker does not hold its last group", Options{MinWorkers: 1}, func(t *testing.T, ctx context.Context, p *Pool) {
+		g := p.Group(ctx, 1)
+		last := weak.Make(g)
+		submit(t, g, 2, nothing)
+		runtime.GC()
+		assert.Nil(t, last.Value())
+	})
 	scenario(t, "finished closures are garbage while handle, group and worker live", Options{MinWorkers: 1}, func(t *testing.T, ctx context.Context, p *Pool) {
 		var held []weak.Pointer[[1024]byte]
 		holding := func() func(context.Context) (int, error) {

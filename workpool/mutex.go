@@ -2,10 +2,10 @@ package workpool
 
 import "sync"
 
-// A contender spins for about half a microsecond, then twice that, and so on to ten in all.
+// A contender spins for about 1.5 µs, then twice that, and so on to about 20 in all.
 const (
-	firstSpin = 1 << 10
-	lastSpin  = 1 << 14
+	firstSpin = 1 << 12
+	lastSpin  = 1 << 15
 )
 
 // A mutex keeps clear of its holder for a while when it finds it taken. The

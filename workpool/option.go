@@ -72,11 +72,8 @@ func (o *Option) merge(opts []Option) {
 	}
 }
 
-func (l Level) check() error {
-	if l < Lowest || l > Highest {
-		return fmt.Errorf("workpool: priority %d is not between Lowest (%d) and Highest (%d)", l, Lowest, Highest)
-	}
-	return nil
+func (l Level) outOfRange() error {
+	return fmt.Errorf("workpool: priority %d is not between Lowest (%d) and Highest (%d)", l, Lowest, Highest)
 }
 
 // rank orders levels for scheduling: 0 goes first.

@@ -47,7 +47,6 @@ type Pool struct {
 	mu        mutex
 	stats     Stats // IdleWorkers is filled in on reading
 	ready     readySet
-	free      freeList
 	unsettled gate   // counts busy groups and background jobs
 	epoch     uint64 // raised by Cancel; groups catch up in refresh
 	summoning bool   // a worker has been woken and has yet to look at the queue
@@ -57,7 +56,8 @@ type Pool struct {
 	idle    idleStack
 	leaving int                // workers that are dismissed but have not exited
 	inside  map[uint64]*worker // by goroutine, including background jobs
-	dropped taskList           // cancelled while queued, waiting for a sweep
+	spares  spareBlocks
+	dropped blockList // cancelled while queued, waiting for a sweep
 	watches watchSet
 	stopped chan struct{} // closed once the pool is closed and its goroutines are done
 
@@ -160,7 +160,7 @@ func (p *Pool) Cancel() {
 	p.background(func(*worker) {
 		p.mu.Lock()
 		defer p.unlock()
-		p.watches.eachGroup((*Group).refresh)
+		p.watches.eachGroup(func(g *Group) { g.refresh() })
 	})
 }
 

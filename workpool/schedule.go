@@ -10,11 +10,12 @@ func (g *Group) enqueue(fn func(context.Context) error, level Level, tk *ticket)
 	if fn == nil {
 		return errNilFunc
 	}
-	if err := level.check(); err != nil {
-		return err
+	if level < Lowest || level > Highest {
+		return level.outOfRange()
 	}
-	p := g.lock()
-	if err := g.refusal(); err != nil {
+	p := g.pool
+	p.mu.Lock()
+	if err := g.refusal(g.refresh()); err != nil {
 		p.unlock()
 		return err
 	}
@@ -29,26 +30,26 @@ func (g *Group) enqueue(fn func(context.Context) error, level Level, tk *ticket)
 	p.stats.Queued++
 	p.stats.Submitted++
 
-	t := p.free.get()
-	t.fn, t.group, t.scope = fn, g, g.scope
-	t.order = level.rank()<<rankShift | uint64(p.stats.Submitted)
-	if tk != nil {
-		tk.attach(t)
+	t := task{fn, level.rank()<<rankShift | uint64(p.stats.Submitted)}
+	queue := g.queueOf(t)
+	heads := queue.head == nil
+	if heads || tk != nil || !queue.head.prev.hasRoom() {
+		g.extend(queue, tk)
 	}
-	queue := t.queue()
-	queue.push(t)
-	if queue.head == t {
+	last := queue.head.prev
+	last.tasks = append(last.tasks, t)
+	if heads {
 		g.reschedule()
 	}
 	p.unlock()
 	return nil
 }
 
-func (g *Group) refusal() error {
+func (g *Group) refusal(ended bool) error {
 	switch p := g.pool; {
 	case p.closed || g.closed:
 		return ErrClosed
-	case g.ended():
+	case ended:
 		return context.Cause(g.ctx)
 	case p.opts.MaxQueued > 0 && p.stats.Queued >= p.opts.MaxQueued:
 		return ErrFull
@@ -56,8 +57,25 @@ func (g *Group) refusal() error {
 	return nil
 }
 
-// head returns the task that the group would run next. One must be queued.
-func (g *Group) head() *task {
+func (g *Group) queueOf(t task) *blockList { return &g.queues[t.order>>rankShift] }
+
+// extend adds an empty block to queue.
+func (g *Group) extend(queue *blockList, tk *ticket) {
+	var b *block
+	switch {
+	case tk != nil:
+		b = tk.attach()
+	case queue.head == nil || queue.head.prev.ticket != nil:
+		b = g.pool.spares.get(0) // the next ticket may end this run at once
+	default:
+		b = g.pool.spares.get(g.queued)
+	}
+	b.group, b.scope = g, g.scope
+	queue.push(b)
+}
+
+// head returns the block of the task that the group would run next. One must be queued.
+func (g *Group) head() *block {
 	rank := 0
 	for g.queues[rank].head == nil {
 		rank++
@@ -65,56 +83,64 @@ func (g *Group) head() *task {
 	return g.queues[rank].head
 }
 
+func (g *Group) full() bool { return g.limit > 0 && g.running >= g.limit }
+
 // reschedule is the one place that decides whether a group has a runnable task.
 func (g *Group) reschedule() {
-	full := g.limit > 0 && g.running >= g.limit
-	if g.queued == 0 || full || g.paused || g.delay != nil && g.delayed() {
+	if g.queued == 0 || g.full() || g.paused || g.delay != nil && g.delayed() {
 		g.pool.ready.remove(g)
 		return
 	}
-	g.pool.ready.set(g, g.head().order)
+	b := g.head()
+	g.pool.ready.set(g, b.tasks[b.front].order)
 }
 
-// take starts the first runnable task, if there is one.
-func (p *Pool) take() *task {
+// take gives w the first runnable task, if there is one. The group fresh, if
+// any, has been refreshed since the mutex was taken.
+func (p *Pool) take(w *worker, fresh *Group) bool {
 	for p.hasRunnable() {
 		g := p.ready.first()
 		// The news that a context or a timeout has ended may still be on its way.
-		if g.refresh(); g.queued == 0 {
+		if g != fresh {
+			if g.refresh(); g.queued == 0 {
+				continue
+			}
+		}
+		b := g.head()
+		tk := b.ticket
+		if tk != nil && tk.expire() {
 			continue
 		}
-		t := g.head()
-		if t.ticket != nil && t.ticket.expire() {
-			continue
+		t := b.tasks[b.front]
+		b.tasks[b.front].fn = nil
+		if b.front++; b.front == len(b.tasks) {
+			g.queueOf(t).remove(b)
+			if tk == nil {
+				p.spares.put(b)
+			} else {
+				tk.state = Running
+				g.active.push(b)
+			}
 		}
-		t.queue().remove(t)
+		w.fn, w.ticket, w.group, w.scope = t.fn, tk, g, g.scope
 		g.queued--
 		g.running++
 		p.stats.Queued--
 		p.stats.Running++
-		if t.ticket != nil {
-			t.ticket.state = Running
-			g.active.push(t)
-		}
 		g.reschedule()
-		return t
+		return true
 	}
-	return nil
+	return false
 }
 
 func (p *Pool) hasRunnable() bool { return !p.ready.empty() && !p.paused }
 
-// settle is the last step of every accepted task.
-func (p *Pool) settle(t *task, err error) {
-	g := t.group
-	if err != nil && (t.ticket == nil || !t.ticket.ownsError) {
+// settle is the last step of every accepted task. It is for n tasks with one outcome.
+func (g *Group) settle(n int, err error) {
+	if err != nil {
 		g.fail(err)
 	}
-	if t.ticket != nil {
-		t.ticket.detach()
-	}
-	p.free.put(t)
-	if g.unsettled.remove() {
+	if g.unsettled.remove(n) {
 		g.becomeIdle()
 	}
 }
@@ -145,5 +171,5 @@ func (g *Group) becomeIdle() {
 	if onIdle := g.onIdle; onIdle != nil {
 		p.background(func(*worker) { contain("OnIdle", onIdle) })
 	}
-	p.unsettled.remove()
+	p.unsettled.remove(1)
 }

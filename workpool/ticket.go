@@ -6,10 +6,11 @@ import (
 )
 
 // ticket is what a task needs beyond a plain Go: an outcome of its own, a
-// timeout, values or a callback. Unlike the task it is never recycled.
+// timeout, values or a callback. It is never recycled.
 type ticket struct {
+	block block // of one task
+	room  [1]task
 	group *Group
-	task  *task  // nil once settled
 	scope *scope // nil if the group's will do
 
 	state     State
@@ -50,13 +51,25 @@ func (g *Group) enqueueTicket(fn func(context.Context) error, o *Option, tk *tic
 	return err
 }
 
-func (tk *ticket) attach(t *task) {
-	tk.task, t.ticket = t, tk
+// attach returns the ticket's block, empty, and starts to watch its timeout.
+func (tk *ticket) attach() *block {
+	tk.block = block{tasks: tk.room[:0], ticket: tk}
 	if tk.stopTimeout != nil {
 		tk.stopExpiry = context.AfterFunc(tk.scope.parent, func() {
 			defer tk.group.lock().unlock()
 			tk.expire()
 		})
+	}
+	return &tk.block
+}
+
+// settle is the last step of a task whose outcome is fixed.
+func (tk *ticket) settle() {
+	tk.detach()
+	if tk.ownsError {
+		tk.group.settle(1, nil)
+	} else {
+		tk.group.settle(1, tk.err)
 	}
 }
 
@@ -71,7 +84,8 @@ func (tk *ticket) detach() {
 	if tk.stopTimeout != nil {
 		tk.stopTimeout()
 	}
-	tk.task, tk.scope, tk.stopTimeout, tk.stopExpiry = nil, nil, nil, nil
+	tk.block, tk.room = block{}, [1]task{}
+	tk.scope, tk.stopTimeout, tk.stopExpiry = nil, nil, nil
 }
 
 // resolve fixes the outcome and wakes the waiters. The first call wins.
@@ -89,7 +103,7 @@ func (tk *ticket) resolve(state State, err error) {
 // refresh resolves a dropped task that the sweep has not reached yet.
 func (tk *ticket) refresh() {
 	if tk.state == Queued {
-		if cause := tk.task.dropCause(); cause != nil {
+		if cause := tk.block.dropCause(); cause != nil {
 			tk.resolve(Cancelled, cause)
 		}
 	}
@@ -99,7 +113,7 @@ func (tk *ticket) cancel(cause error) {
 	tk.refresh()
 	switch {
 	case tk.state == Queued:
-		tk.group.withdraw(tk.task)
+		tk.group.withdraw(&tk.block)
 	case tk.state == Running && tk.scope != nil:
 		tk.scope.cancel(cause)
 	}

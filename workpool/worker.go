@@ -10,11 +10,15 @@ type worker struct {
 	pool      *Pool
 	wake      chan struct{} // buffered: one signal for each time it is taken off the idle stack
 	goroutine uint64
-	task      *task
-	group     *Group // of the task or callback in hand
-	parkedAt  int64  // in ticks of the idle clock
+	parkedAt  int64 // in ticks of the idle clock
 	summoned  bool
 	dismissed bool
+
+	// The task in hand.
+	fn     func(context.Context) error
+	ticket *ticket
+	scope  *scope
+	group  *Group // also set for a dropped task's callback
 
 	// The rest belongs to the worker's own goroutine.
 	started   bool
@@ -39,22 +43,44 @@ func (w *worker) run() {
 	if w.called {
 		w.finish(ErrGoexit)
 	}
-	for w.next() {
-		w.start()
-		w.called = true
-		err := w.execute()
+	for err := w.serve(); err != nil; err = w.serve() {
 		w.pool.mu.Lock()
 		w.finish(err)
 	}
 	returned = true
 }
 
+// serve runs tasks until the worker must leave or one panics, which spares each
+// a deferred call of its own. It is entered with the mutex held and releases it.
+func (w *worker) serve() (panicked error) {
+	inTask := false // a panic anywhere else is a bug in the pool, and is not caught
+	defer func() {
+		if !inTask {
+			return
+		}
+		if value := recover(); value != nil {
+			panicked = &PanicError{Value: value, Stack: debug.Stack()}
+		}
+	}()
+	for last := (*Group)(nil); w.next(last); {
+		if !w.started {
+			w.start()
+		}
+		w.called, inTask, last = true, true, w.group
+		err := w.fn(w.taskContext())
+		inTask = false
+		w.pool.mu.Lock()
+		w.finish(err)
+	}
+	return nil
+}
+
 // next waits for a task, or reports that the worker must leave. It is entered
 // with the mutex held and releases it. Finding no task and parking are one
-// step, so no wake-up can fall between them.
-func (w *worker) next() bool {
+// step, so no wake-up can fall between them. fresh is as for take.
+func (w *worker) next(fresh *Group) bool {
 	p := w.pool
-	if w.task != nil { // the start hook called Goexit
+	if w.fn != nil { // the start hook called Goexit
 		p.unlock()
 		return true
 	}
@@ -69,8 +95,7 @@ func (w *worker) next() bool {
 			p.unlock()
 			return false
 		}
-		if w.task = p.take(); w.task != nil {
-			w.group = w.task.group
+		if p.take(w, fresh) {
 			p.unlock()
 			return true
 		}
@@ -84,31 +109,20 @@ func (w *worker) next() bool {
 			w.start()
 		}
 		p.mu.Lock()
+		fresh = nil
 	}
 }
 
-// start runs the start hook, once. A summoned worker has claimed its task by
+// start runs the start hook. A summoned worker has claimed its task by
 // now, so a slow hook holds up no other.
 func (w *worker) start() {
-	if w.started {
-		return
-	}
 	w.started = true
 	contain("OnWorkerStart", func() { w.values = w.pool.opts.OnWorkerStart(context.Background()) })
 }
 
-func (w *worker) execute() (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = &PanicError{Value: value, Stack: debug.Stack()}
-		}
-	}()
-	return w.task.fn(w.taskContext())
-}
-
 func (w *worker) taskContext() context.Context {
-	s := w.task.scope
-	if tk := w.task.ticket; tk != nil && tk.scope != nil {
+	s := w.scope
+	if tk := w.ticket; tk != nil && tk.scope != nil {
 		s = tk.scope
 	}
 	if w.values == nil {
@@ -123,19 +137,19 @@ func (w *worker) taskContext() context.Context {
 // finish settles the task in hand. It is safe to enter again if the task's
 // callback calls Goexit.
 func (w *worker) finish(result error) {
-	p, t, g := w.pool, w.task, w.group
+	p, tk, g := w.pool, w.ticket, w.group
 	g.refresh()
 	state, err := Completed, result
-	if t.scope.cause != nil {
-		state, err = Cancelled, t.scope.cause
+	if w.scope.cause != nil {
+		state, err = Cancelled, w.scope.cause
 	}
-	if tk := t.ticket; tk != nil {
+	if tk != nil {
 		tk.expire()
 		tk.resolve(state, err)
 		state, err = tk.state, tk.err
 		tk.callBack()
 		g.refresh()
-		g.active.remove(t)
+		g.active.remove(&tk.block)
 	}
 	if state == Cancelled {
 		p.stats.Cancelled++
@@ -149,11 +163,17 @@ func (w *worker) finish(result error) {
 			p.stats.Failed++
 		}
 	}
-	w.task, w.group, w.called = nil, nil, false
+	w.fn, w.ticket, w.scope, w.group, w.called = nil, nil, nil, nil, false
 	p.stats.Running--
-	g.running--
-	g.reschedule()
-	p.settle(t, err)
+	wasFull := g.full()
+	if g.running--; wasFull {
+		g.reschedule()
+	}
+	if tk != nil {
+		tk.settle()
+	} else {
+		g.settle(1, err)
+	}
 }
 
 func (w *worker) leave() {
