@@ -18,6 +18,9 @@ const (
 	longWait = time.Second
 	// turn is how many URLs a host takes before it makes way for others that wait.
 	turn = 1000
+	// gathering is how long a page may wait for others to be processed with it.
+	// Waking a thread for each costs as much as scanning a small one.
+	gathering = 3 * time.Millisecond
 )
 
 // A host works through one lease, with a work group of its own that lets one
@@ -93,7 +96,11 @@ func (h *host) advance() {
 			break
 		}
 	}
-	if h.fetching == 0 && h.processing == 0 && !h.stalled {
+	switch {
+	case h.fetching > 0:
+	case h.processing > 0:
+		h.run.processing.Resume() // the host waits for its pages, so they must not wait for others
+	case !h.stalled:
 		h.release()
 	}
 }
@@ -217,6 +224,9 @@ func (h *host) submitProcessing(p *Page) {
 	h.processing++
 	p.charge = pageOverhead + p.raw.Size()
 	h.run.backlog.bytes.Add(p.charge)
+	if h.run.processing.Idle() {
+		h.run.processing.PauseUntil(time.Now().Add(gathering))
+	}
 	h.run.submit(h.run.processing, workpool.Highest, p.process)
 }
 

@@ -105,6 +105,7 @@ func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, 
 	if err != nil {
 		return nil, err
 	}
+	socket = quiet(socket)
 	stream := socket
 	if to.secure {
 		if stream, err = t.handshake(ctx, socket, u.Hostname()); err != nil {

@@ -1,0 +1,96 @@
+// The race detector learns that a response follows its request only from ordinary system calls.
+//go:build !race
+
+package transport
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"unsafe"
+)
+
+// A quietSocket reads and writes without telling the scheduler that a system
+// call has begun, which is sound because these sockets never block. Told, the
+// scheduler wakes its monitor thread and may hand the processor to another,
+// which costs a crawl more than the call itself.
+type quietSocket struct {
+	*net.TCPConn
+	reading, writing transfer
+}
+
+// A transfer is one direction of a socket. Its step is made once, so that a call allocates nothing.
+type transfer struct {
+	wait  func(step func(fd uintptr) bool) error
+	step  func(fd uintptr) bool
+	buf   []byte
+	n     int
+	errno syscall.Errno
+}
+
+// quiet returns the socket in its cheapest form.
+func quiet(socket net.Conn) net.Conn {
+	tcp, ok := socket.(*net.TCPConn)
+	if !ok {
+		return socket
+	}
+	raw, err := tcp.SyscallConn()
+	if err != nil {
+		return socket
+	}
+	s := &quietSocket{TCPConn: tcp}
+	s.reading.prepare(raw.Read, syscall.SYS_READ)
+	s.writing.prepare(raw.Write, syscall.SYS_WRITE)
+	return s
+}
+
+func (t *transfer) prepare(wait func(func(uintptr) bool) error, call uintptr) {
+	t.wait = wait
+	t.step = func(fd uintptr) bool {
+		for {
+			n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(&t.buf[0])), uintptr(len(t.buf)))
+			if errno != syscall.EINTR {
+				t.n, t.errno = int(n), errno
+				return errno != syscall.EAGAIN
+			}
+		}
+	}
+}
+
+// move makes one call, once the socket is ready. Its errors are those of a [net.TCPConn].
+func (s *quietSocket) move(t *transfer, name string, buf []byte) (int, error) {
+	t.buf = buf
+	err := t.wait(t.step)
+	t.buf = nil
+	switch {
+	case err != nil:
+		err = errors.Unwrap(err)
+	case t.errno != 0:
+		err = os.NewSyscallError(name, t.errno)
+	default:
+		return t.n, nil
+	}
+	return 0, &net.OpError{Op: name, Net: "tcp", Source: s.LocalAddr(), Addr: s.RemoteAddr(), Err: err}
+}
+
+func (s *quietSocket) Read(buf []byte) (int, error) {
+	if len(buf) == 0 {
+		return 0, nil
+	}
+	n, err := s.move(&s.reading, "read", buf)
+	if n == 0 && err == nil {
+		return 0, io.EOF
+	}
+	return n, err
+}
+
+func (s *quietSocket) Write(buf []byte) (written int, err error) {
+	for written < len(buf) && err == nil {
+		var n int
+		n, err = s.move(&s.writing, "write", buf[written:])
+		written += n
+	}
+	return written, err
+}
