@@ -93,7 +93,7 @@ func (p *Page) scan(s *scratch, o scan.Options, use func(*scan.Result)) {
 	if len(p.Body) >= largePage {
 		p.run.cores <- struct{}{}
 		defer func() {
-			s.scanner = scan.Scanner{} // which would keep the body alive in the pool
+			s.scanner.Release()
 			<-p.run.cores
 		}()
 	}

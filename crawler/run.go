@@ -77,6 +77,7 @@ func newRun(ctx context.Context, c Crawler, process Processor) *run {
 
 func (r *run) crawl(seeds []string) (Stats, error) {
 	defer r.abort(nil)
+	defer r.room.Close()
 	if err := r.named.read(seeds); err != nil {
 		return Stats{}, err
 	}

@@ -42,6 +42,7 @@ type Room struct {
 	decoded   *semaphore.Weighted
 	capacity  int64
 	decoders  chan struct{} // bounds the windows that are open at once
+	ballast   ballast
 }
 
 // NewRoom returns a room for bodies of up to maxBody bytes. With reuse, a body's
@@ -50,6 +51,17 @@ func NewRoom(maxBody int64, reuse bool) *Room {
 	r := &Room{reuse: reuse, capacity: max(decodedRoom, maxBody), decoders: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	r.decoded = semaphore.NewWeighted(r.capacity)
 	return r
+}
+
+// Close ends the room's hold on memory, which a kept page would otherwise prolong.
+func (r *Room) Close() { r.ballast.held.Store(nil) }
+
+// lend returns a buffer's bytes, for as long as the room's bodies are to stay valid.
+func (r *Room) lend(b *buffer) []byte {
+	if !r.reuse {
+		r.ballast.count(len(b.data))
+	}
+	return b.lend(r.reuse)
 }
 
 // A Body is one response's content, from arrival until its page is done with.
@@ -141,7 +153,7 @@ func (b *Body) Size() int64 { return b.size }
 // Decode returns the content. It may wait for other decoded bodies to be released.
 func (b *Body) Decode() ([]byte, error) {
 	if b.file == nil && (len(b.codings) == 0 || b.size == 0) {
-		return b.received.lend(b.room.reuse), nil
+		return b.room.lend(&b.received), nil
 	}
 	b.room.decoders <- struct{}{}
 	defer func() { <-b.room.decoders }()
@@ -159,7 +171,7 @@ func (b *Body) Decode() ([]byte, error) {
 		b.content = newBuffer(size + 1)
 		_, err = b.decodeOrMeasure()
 	}
-	return b.content.lend(b.room.reuse), err
+	return b.room.lend(&b.content), err
 }
 
 // decodeOrMeasure returns the content's size. The content buffer holds it all,

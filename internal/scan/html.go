@@ -205,6 +205,9 @@ func (s *Scanner) newLink() *Link {
 		s.result.Cut = true
 		return &s.spare
 	}
+	if n := len(s.result.Links); n == cap(s.result.Links) {
+		s.result.Links = slices.Grow(s.result.Links, min(n, MaxLinks-n)) // append would grow by a quarter
+	}
 	s.result.Links = append(s.result.Links, Link{})
 	return &s.result.Links[len(s.result.Links)-1]
 }

@@ -115,6 +115,19 @@ func (s *Scanner) CSS(body []byte, o Options) *Result {
 	return s.scan(body, o, (*Scanner).readSheet)
 }
 
+// keptLinks is the most links that a released Scanner keeps room for.
+const keptLinks = 32 << 10
+
+// Release lets go of the last body and its result. It is for a large one, which
+// would otherwise stay alive for as long as the Scanner is pooled.
+func (s *Scanner) Release() {
+	links := s.result.Links
+	if *s = (Scanner{}); cap(links) <= keptLinks {
+		clear(links)
+		s.result.Links = links[:0]
+	}
+}
+
 func (s *Scanner) reset() {
 	// Stale values would keep earlier bodies alive for as long as the Scanner is pooled.
 	clear(s.result.Links)
