@@ -12,6 +12,7 @@ import (
 func main() { os.Exit(runProcess()) }
 
 func runProcess() int {
+	putOffFirstCollection()
 	ctx, interrupt := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

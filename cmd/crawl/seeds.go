@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
@@ -44,8 +43,8 @@ func (f *seedFlags) apply(j *job) error {
 			return usageError{err}
 		}
 	}
-	if len(j.seeds) > manySeeds && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the list stays in memory, and the collector would leave as much again for garbage
+	if len(j.seeds) > manySeeds {
+		setCollectorPace(frugalPace)
 	}
 	switch {
 	case f.BaseURL != "":

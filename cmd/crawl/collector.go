@@ -1,0 +1,37 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+)
+
+// The collector's pace, as GOGC would give it. A user's own GOGC overrides all three.
+const (
+	// startingPace puts the first collection off until the heap is about 32 MiB.
+	// Several would otherwise run while every host is shaking hands.
+	startingPace = 800
+	usualPace    = 100
+	// frugalPace is for a long list of seeds, which stays in memory. At the usual
+	// pace the collector would leave as much again for garbage.
+	frugalPace = 50
+)
+
+var collectorPace atomic.Int32
+
+func setCollectorPace(pace int32) {
+	if os.Getenv("GOGC") == "" {
+		collectorPace.Store(pace)
+		debug.SetGCPercent(int(pace))
+	}
+}
+
+func putOffFirstCollection() {
+	setCollectorPace(startingPace)
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		if collectorPace.Load() == startingPace {
+			setCollectorPace(usualPace)
+		}
+	}, struct{}{})
+}
