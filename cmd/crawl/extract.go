@@ -48,6 +48,7 @@ func (f *extractFlags) openFolder(j *job, rec *recorder.Recorder) (err error) {
 	if rec.Folder, err = extract.OpenFolder(f.MarkdownDir); err != nil {
 		return fmt.Errorf("--markdown-dir: %w", err)
 	}
+	rec.Folder.Durable = j.flags.State != ""
 	j.onClose(rec.Folder.Close)
 	return nil
 }

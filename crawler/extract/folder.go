@@ -12,7 +12,13 @@ import (
 
 // A Folder holds a Markdown file for each page. A file's name depends on its
 // URL alone, so it holds from run to run. It may be used concurrently.
-type Folder struct{ root *os.Root }
+type Folder struct {
+	// Durable syncs each file before Save returns. Set it for a crawl that can be
+	// resumed, which does not come back to a page whose file a power cut has lost.
+	Durable bool
+
+	root *os.Root
+}
 
 // OpenFolder makes the folder if need be.
 func OpenFolder(dir string) (*Folder, error) {
@@ -23,7 +29,7 @@ func OpenFolder(dir string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{root}, nil
+	return &Folder{root: root}, nil
 }
 
 // Close releases the folder.
@@ -40,7 +46,7 @@ func (f *Folder) Save(p *crawler.Page, markdown string) (name string, err error)
 	front = record.AppendString(append(front, "\ntitle: "...), strings.Map(allowedInYAML, p.Title))
 	name = filename.For(p.URL, ".md")
 	text := string(front) + "\n---\n\n" + strings.TrimSuffix(markdown, "\n") + "\n"
-	if err := filename.Write(f.root, name, strings.NewReader(text)); err != nil {
+	if err := filename.Write(f.root, name, strings.NewReader(text), f.Durable); err != nil {
 		return "", fmt.Errorf("saving the Markdown of %s: %w", p.URL, err)
 	}
 	return name, nil

@@ -16,8 +16,9 @@ import (
 const partial = ".crawl-part-"
 
 // Write copies content to the named file, making its folders and replacing what was there.
-// The file appears whole or not at all, even if the process is killed. It is not synced.
-func Write(root *os.Root, name string, content io.Reader) error {
+// The file appears whole or not at all, even if the process is killed.
+// If durable, it has reached the disk when Write returns, and so survives a power cut.
+func Write(root *os.Root, name string, content io.Reader, durable bool) error {
 	// At the top, since Root opens every folder on the way to a name, and Sweep need look nowhere else.
 	temporary := partial + strconv.FormatUint(rand.Uint64(), 36)
 	// O_NONBLOCK does nothing to a regular file, but saves package os four calls to set and clear it.
@@ -25,14 +26,24 @@ func Write(root *os.Root, name string, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
+	if _, err = io.Copy(file, content); err == nil && durable {
+		err = file.Sync()
+	}
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = place(root, temporary, name)
 	}
 	if err != nil {
 		_ = root.Remove(temporary) // else it waits for Sweep
+		return err
 	}
-	return err
+	for durable && name != "." {
+		name = path.Dir(name)
+		if folder, err := root.Open(name); err == nil {
+			_ = folder.Sync() // Windows and some file systems cannot sync a folder
+			_ = folder.Close()
+		}
+	}
+	return nil
 }
 
 func place(root *os.Root, temporary, name string) error {

@@ -84,7 +84,7 @@ func (w *pageWriter) write(e *entry) error {
 	if err != nil {
 		w.mirror.warn("saved with some links as they are", e.url, err)
 	}
-	return w.mirror.write(e.to, bytes.NewReader(content))
+	return w.mirror.write(e.to, bytes.NewReader(content), false) // the next run can write it again
 }
 
 func (m *Mirror) start(c *catalogue, seeds []string) (paths []string) {

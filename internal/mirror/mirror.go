@@ -35,7 +35,7 @@ const (
 
 // Options are a mirror's settings.
 type Options struct {
-	// Resumable keeps the manifest for the next run of a stored crawl.
+	// Resumable keeps the manifest for the next run of a stored crawl, and syncs each file before listing it there.
 	Resumable bool
 	Limits    bulk.Limits
 	// Logger, if set, is warned of each body that could not be saved as it should be.
@@ -134,15 +134,15 @@ func (m *Mirror) warn(what, url string, cause error) {
 // save writes the file before the manifest lists it, so that a kill between the two only repeats the work.
 func (m *Mirror) save(p *crawler.Page, body io.Reader) error {
 	name := nameOf(p)
-	if err := m.write(name, body); err != nil {
+	if err := m.write(name, body, m.options.Resumable); err != nil {
 		return err
 	}
 	p.Append(m.manifest, entry{kind: savedFile, url: p.URL, to: name}.line(0))
 	return nil
 }
 
-func (m *Mirror) write(name string, content io.Reader) error {
-	if err := filename.Write(m.root, name, content); err != nil {
+func (m *Mirror) write(name string, content io.Reader, durable bool) error {
+	if err := filename.Write(m.root, name, content, durable); err != nil {
 		return fmt.Errorf("saving %s: %w", m.path(name), err)
 	}
 	return nil
