@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -19,6 +20,8 @@ const (
 	// leastHangs is how many requests in a row must time out before a host is
 	// given up. Two or three URLs that hang would use up HostTimeout by themselves.
 	leastHangs = 6
+	// secondChance is how long a host stays given up, for links to it that are found later.
+	secondChance = 10 * time.Minute
 )
 
 // health is how a host has been answering.
@@ -35,6 +38,8 @@ type health struct {
 type reply struct {
 	began, at time.Time
 	key       uint64
+	status    int
+	err       error
 	// answered is a response that is no failure.
 	answered bool
 	// failed is a network error or a status that is worth retrying.
@@ -47,21 +52,30 @@ type reply struct {
 	served bool
 }
 
+func (r *reply) describe() string {
+	if r.err != nil {
+		return r.err.Error()
+	}
+	return fmt.Sprint("status ", r.status)
+}
+
 type policy struct {
 	delay       time.Duration // ours or the host's, whichever is longer
 	retries     int
 	hostTimeout time.Duration
 }
 
-// pace turns a reply into the host's next wait, or the verdict to give it up.
-// It is the only place that decides either.
-func pace(h health, r reply, p policy) (next health, wait time.Duration, giveUp bool) {
+// pace turns a reply into the host's next wait, and perhaps the verdict to give
+// it up. It is the only place that decides either.
+func pace(h health, r reply, p policy) (next health, wait time.Duration, down verdict) {
 	if r.retryAfter > max(maxDelay, p.hostTimeout) {
-		return health{}, p.delay, true
+		until := r.at.Add(r.retryAfter)
+		return health{}, p.delay, verdict{Kind: ErrHostDown, Status: r.status, Until: until, Asked: true,
+			Reason: "the host asked to be left alone until " + until.UTC().Format(time.RFC3339)}
 	}
 	wait = max(p.delay, r.retryAfter)
 	if !r.failed {
-		return health{}, wait, false
+		return health{}, wait, verdict{}
 	}
 	sameURL := h.LastKey == r.key
 	h.LastKey = r.key
@@ -71,7 +85,7 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, giveUp 
 		if sameURL || h.Failures > 0 {
 			wait = max(wait, firstBackoff)
 		}
-		return h, wait, false
+		return h, wait, verdict{}
 	}
 
 	h.Last = r.at
@@ -80,13 +94,14 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, giveUp 
 	}
 	left := p.hostTimeout - r.at.Sub(h.Since)
 	if left <= 0 && (!r.hung || h.Failures >= leastHangs) || !r.served && h.Failures > p.retries {
-		return health{}, wait, true
+		return health{}, wait, verdict{Kind: ErrHostDown, Status: r.status, Until: r.at.Add(secondChance),
+			Reason: "the host was given up after repeated failures; the last was: " + r.describe()}
 	}
 	ceiling := maxBackoff
 	if r.throttled {
 		ceiling = maxThrottledBackoff
 	}
-	return h, max(wait, min(firstBackoff<<min(h.Failures-1, 10), ceiling, left)), false
+	return h, max(wait, min(firstBackoff<<min(h.Failures-1, 10), ceiling, left)), verdict{}
 }
 
 // retryAfter reads the header's seconds or date. A date is measured by the server's own clock, if it gives one.

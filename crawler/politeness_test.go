@@ -272,14 +272,35 @@ func TestARobotsRedirectKeepsTheOtherHostsPace(t *testing.T) {
 }
 
 func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := crawler.Crawler{Frontier: new(durable), Transport: New(Site{"a/robots.txt": outage(time.Hour, refused), "dead/robots.txt": refused, "*": Links()})}
-		_, err := c.Run(t.Context(), nil, "http://a/", "http://dead/")
-		require.ErrorIs(t, err, crawler.ErrUnfinished)
-		require.ErrorContains(t, err, "connection refused")
-		<-time.After(time.Hour)
-		o := collect(t, c, nil, "http://a/", "http://dead/")
-		assert.Equal(t, 200, o.pages["http://a/"].StatusCode)
-		assert.Equal(t, crawler.ErrConnect, o.kind("http://dead/"), "while others answer, it is the host that is dead")
-	})
+	for name, c := range map[string]crawler.Crawler{
+		"by default":          {},
+		"ignoring robots.txt": {IgnoreRobots: true},
+		"and with no retries": {IgnoreRobots: true, Retries: crawler.NoRetries},
+		"and with sitemaps":   {IgnoreRobots: true, Sitemaps: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				backAt := time.Now().Add(time.Hour)
+				flaky := func(w http.ResponseWriter, r *http.Request) {
+					if time.Now().Before(backAt) {
+						refused(w, r)
+					}
+					Links()(w, r)
+				}
+				deadLater := After(time.Second, refused)
+				c.Frontier, c.Transport = new(durable), New(Site{"a/robots.txt": flaky, "a*": flaky, "dead/robots.txt": deadLater, "dead*": deadLater})
+				seeds := []string{"http://a/", "http://a/1", "http://a/2", "http://a/3", "http://dead/"}
+				stats, err := c.Run(t.Context(), nil, seeds...)
+				require.ErrorIs(t, err, crawler.ErrUnfinished)
+				require.ErrorContains(t, err, "connection refused")
+				assert.Zero(t, stats.Pages)
+				<-time.After(time.Hour)
+				o := collect(t, c, nil, seeds...)
+				for _, seed := range seeds[:4] {
+					assert.Equal(t, 200, o.pages[seed].StatusCode)
+				}
+				assert.ErrorContains(t, o.pages["http://dead/"].Err, "connection refused", "while others answer, it is the host that is dead")
+			})
+		})
+	}
 }

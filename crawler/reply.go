@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// secondChance is how long a host stays given up, for links to it that are found later.
-	secondChance = 10 * time.Minute
 	// A lack of descriptors is waited out in steps of starvedWait, for starvedLimit at most.
 	starvedWait  = 100 * time.Millisecond
 	starvedLimit = time.Minute
@@ -39,15 +37,19 @@ func (h *host) fetched(p *Page, err error) {
 	r.key, r.retried = p.entry.Key, p.entry.Attempts > 0
 	firstPage := p.StatusCode != 0 && !busyStatus(p.StatusCode) && !origin.Served
 	origin.Served = origin.Served || firstPage
-	h.pace(r, p.StatusCode, p.Err, firstPage, frontier.Change{})
+	h.pace(r, firstPage, frontier.Change{})
 
 	switch {
 	case r.unreachable:
 		h.requeue(p)
 	case r.failed && p.entry.Attempts < h.run.Retries:
-		h.run.Logger.Info("retrying", "url", p.URL, "cause", describe(p.StatusCode, p.Err))
+		h.run.Logger.Info("retrying", "url", p.URL, "cause", r.describe())
 		p.entry.Attempts++
 		h.requeue(p)
+	case r.failed && p.StatusCode == 0 && !h.state.served() && h.run.mayBeOffline():
+		p.entry.Attempts = 0
+		h.requeue(p)
+		h.park(r.describe())
 	case p.redirectsToItselfWithCookie():
 		p.entry.Flags |= cookieSet | cameBack
 		h.requeue(p)
@@ -57,7 +59,7 @@ func (h *host) fetched(p *Page, err error) {
 }
 
 func newReply(p *Page, originServed bool) reply {
-	r := reply{began: p.FetchedAt, at: time.Now(), throttled: p.StatusCode == http.StatusTooManyRequests}
+	r := reply{began: p.FetchedAt, at: time.Now(), status: p.StatusCode, err: p.Err, throttled: p.StatusCode == http.StatusTooManyRequests}
 	r.failed = busyStatus(p.StatusCode) || p.Err != nil && !hopeless(p.Err, originServed)
 	r.answered = p.StatusCode != 0 && !r.failed
 	// An origin that has worked is having an outage, which is not the URL's fault.
@@ -78,19 +80,19 @@ func (h *host) requeue(p *Page) {
 }
 
 // pace applies a reply to the host, and commits the outcome along with c.
-func (h *host) pace(r reply, status int, err error, stateChanged bool, c frontier.Change) {
+func (h *host) pace(r reply, stateChanged bool, c frontier.Change) {
 	before := h.state.health
 	r.served = h.state.served()
 	if cutOff := h.run.cutOff.Load(); cutOff && r.answered || !cutOff && r.unreachable {
 		h.run.cutOff.Store(!cutOff)
 	}
-	var wait time.Duration
-	var giveUp bool
-	h.state.health, wait, giveUp = pace(before, r, policy{h.delay(), h.run.Retries, h.run.HostTimeout})
-	if giveUp {
-		h.giveUp(r, status, err)
+	after, wait, down := pace(before, r, policy{h.delay(), h.run.Retries, h.run.HostTimeout})
+	h.state.health = after
+	givenUp := down.holds(r.at)
+	if givenUp {
+		h.giveUp(down)
 	}
-	if stateChanged || giveUp || h.state.health != before {
+	if stateChanged || givenUp || after != before {
 		c.State = h.state.encode()
 	}
 	h.wait(r.at, wait, c)
@@ -120,13 +122,7 @@ func (h *host) delay() (d time.Duration) {
 	return d
 }
 
-func (h *host) giveUp(r reply, status int, err error) {
-	v := verdict{Kind: ErrHostDown, Status: status, Until: r.at.Add(secondChance),
-		Reason: "the host was given up after repeated failures; the last was: " + describe(status, err)}
-	if r.retryAfter > max(maxDelay, h.run.HostTimeout) {
-		v.Asked, v.Until = true, r.at.Add(r.retryAfter)
-		v.Reason = "the host asked to be left alone until " + v.Until.UTC().Format(time.RFC3339)
-	}
+func (h *host) giveUp(v verdict) {
 	if h.state.Down = v; !h.keepsQueue() {
 		h.run.Logger.Info("giving up a host", "host", h.name, "reason", v.Reason)
 	} else if !v.Asked {
@@ -137,8 +133,11 @@ func (h *host) giveUp(r reply, status int, err error) {
 
 // keepsQueue reports whether a host that is given up leaves its URLs to the next run.
 func (h *host) keepsQueue() bool {
-	return h.run.Frontier.Durable() && (h.state.served() || h.state.Down.Asked)
+	return h.run.Frontier.Durable() && (h.state.served() || h.state.Down.Asked) || h.run.mayBeOffline()
 }
+
+// mayBeOffline reports whether failures are to be left to the next run, since they may be our own network's.
+func (r *run) mayBeOffline() bool { return r.cutOff.Load() && r.Frontier.Durable() }
 
 func (h *host) park(reason string) {
 	if !h.parked {
@@ -146,13 +145,6 @@ func (h *host) park(reason string) {
 		h.run.tally.hostDown(h.name + ": " + reason)
 		h.run.Logger.Warn("leaving a host for the next run", "host", h.name, "reason", reason)
 	}
-}
-
-func describe(status int, err error) string {
-	if err != nil {
-		return err.Error()
-	}
-	return fmt.Sprint("status ", status)
 }
 
 // errNotSent is the result of a request that had to wait after all.

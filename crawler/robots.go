@@ -103,7 +103,7 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 	case h.run.IgnoreRobots:
 		h.setRules(q.origin, nil, r.at)
 		c.Found = h.sitemapsOf(q.origin, nil)
-	case r.failed && h.run.cutOff.Load() && h.run.Frontier.Durable():
+	case r.failed && h.run.mayBeOffline():
 		origin.Tries = 0
 		h.park(barred(p, r.at).Reason)
 	default:
@@ -112,7 +112,7 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 	if settled := origin.Tries == 0 && !hasOldRules && !r.unreachable; settled {
 		r.failed = false // the outcome speaks for this origin; the host is not given up as well
 	}
-	h.pace(r, p.StatusCode, p.Err, true, c)
+	h.pace(r, true, c)
 	if follow && !h.leaving {
 		h.readingRobots = true
 		h.requestRobots(q.origin, p.Location, q.hops+1)
