@@ -9,6 +9,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/frontier/internal/drive"
 )
 
 func TestMemory(t *testing.T) {
@@ -16,7 +17,7 @@ func TestMemory(t *testing.T) {
 }
 
 func TestACutEntryIsAnError(t *testing.T) {
-	e := frontiertest.Entry("a", "/page", 1)
+	e := drive.Entry("a", "/page", 1)
 	e.Referrer, e.Chain, e.Data = "http://a/", []uint64{7}, []byte("data")
 	stored := frontier.AppendEntry(nil, &e)
 	for n := range stored {

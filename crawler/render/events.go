@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 )
 
 // An attachment is the tab's own session, or that of a worker or of a frame in another process.

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
-	"github.com/crawl/crawl/crawler/render/rendertest"
+	"github.com/crawl/crawl/internal/chromium"
+	"github.com/crawl/crawl/internal/rendertest"
 	"github.com/crawl/crawl/internal/testweb"
 )
 

@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/crawler/render/rendertest"
+	"github.com/crawl/crawl/internal/rendertest"
 	"github.com/crawl/crawl/internal/testweb"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 	"github.com/crawl/crawl/internal/urls"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 )
 
 // DefaultTimeout is what a zero [Options.Timeout] means.

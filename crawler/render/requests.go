@@ -13,7 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 	"github.com/crawl/crawl/internal/urls"
 )
 

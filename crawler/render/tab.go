@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 )
 
 const (

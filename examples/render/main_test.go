@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/crawler/render/rendertest"
+	"github.com/crawl/crawl/internal/rendertest"
 	"github.com/crawl/crawl/internal/testweb"
 )
 

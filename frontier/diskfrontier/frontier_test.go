@@ -13,6 +13,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/frontier/internal/drive"
 	"github.com/crawl/crawl/journal"
 )
 
@@ -25,11 +26,11 @@ func TestSuite(t *testing.T) {
 	}})
 }
 
-func started(t *testing.T, disk vfs.FS) (*Frontier, *frontiertest.Driver) {
+func started(t *testing.T, disk vfs.FS) (*Frontier, *drive.Driver) {
 	f, err := open("state", disk, false)
 	require.NoError(t, err)
 	require.NoError(t, f.Start(t.Context(), frontier.Options{}))
-	return f, &frontiertest.Driver{T: t, Frontier: f}
+	return f, &drive.Driver{T: t, Frontier: f}
 }
 
 // Long queues pass through the window, the unsynced changes and the database, and across a reopening.
@@ -38,10 +39,10 @@ func TestOrderAgreesWithMemory(t *testing.T) {
 		disk := vfs.NewMem()
 		f, onDisk := started(t, disk)
 		defer func() { require.NoError(rt, f.Close()) }()
-		inMemory := &frontiertest.Driver{T: t, Frontier: new(frontier.Memory)}
+		inMemory := &drive.Driver{T: t, Frontier: new(frontier.Memory)}
 		require.NoError(rt, inMemory.Start(t.Context(), frontier.Options{}))
 		entries := rapid.SliceOfN(rapid.Custom(func(rt *rapid.T) frontier.Entry {
-			e := frontiertest.Entry("a", rapid.StringMatching("/[a-z]{2}").Draw(rt, "path"), rapid.IntRange(0, 2).Draw(rt, "depth"))
+			e := drive.Entry("a", rapid.StringMatching("/[a-z]{2}").Draw(rt, "path"), rapid.IntRange(0, 2).Draw(rt, "depth"))
 			e.Priority = rapid.Int16Range(-1, 1).Draw(rt, "priority")
 			return e
 		}), 20, 200)
@@ -81,7 +82,7 @@ func TestOrderAgreesWithMemory(t *testing.T) {
 func TestAWaitOutlastsACrash(t *testing.T) {
 	disk := vfs.NewCrashableMem()
 	f, d := started(t, disk)
-	d.Seed(frontiertest.Entry("slow", "/", 0), frontiertest.Entry("other", "/", 0))
+	d.Seed(drive.Entry("slow", "/", 0), drive.Entry("other", "/", 0))
 	d.Apply(d.Lease(), frontier.Change{Wait: time.Hour})
 	require.NoError(t, f.Close()) // with the lease still live
 
@@ -121,14 +122,14 @@ func TestARunningCrawlCanBeInspectedButNotOpened(t *testing.T) {
 	f, err := Open(dir)
 	require.NoError(t, err)
 	require.NoError(t, f.Start(t.Context(), frontier.Options{}))
-	require.NoError(t, f.Add(t.Context(), []frontier.Entry{frontiertest.Entry("a", "/", 0)}, nil))
+	require.NoError(t, f.Add(t.Context(), []frontier.Entry{drive.Entry("a", "/", 0)}, nil))
 	require.NoError(t, f.Finish())
 	_, err = Open(dir)
 	require.ErrorIs(t, err, ErrInUse)
 
 	onlooker, err := Inspect(dir)
 	require.NoError(t, err)
-	assert.Equal(t, frontier.Stats{Queued: 1}, (&frontiertest.Driver{T: t, Frontier: onlooker}).Counts())
+	assert.Equal(t, frontier.Stats{Queued: 1}, (&drive.Driver{T: t, Frontier: onlooker}).Counts())
 	require.NoError(t, onlooker.Close())
 	require.NoError(t, f.Close())
 }

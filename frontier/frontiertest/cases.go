@@ -14,15 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/frontier/internal/drive"
 	"github.com/crawl/crawl/journal"
 )
 
 var cases = []struct {
 	name    string
-	play    func(*Driver)
+	play    func(*drive.Driver)
 	options frontier.Options
 }{
-	{name: "an empty frontier is drained", play: func(d *Driver) { assert.Empty(d.T, d.Drain()) }},
+	{name: "an empty frontier is drained", play: func(d *drive.Driver) { assert.Empty(d.T, d.Drain()) }},
 	{name: "a URL is queued once", play: queuedOnce},
 	{name: "an entry comes back whole", play: comesBackWhole},
 	{name: "order is priority, depth, arrival", play: order},
@@ -47,23 +48,23 @@ func done(e frontier.Entry, found ...frontier.Entry) frontier.Change {
 	return frontier.Change{Outcome: frontier.Done, Entry: e, Found: found}
 }
 
-func queuedOnce(d *Driver) {
-	d.Seed(Entry("a", "/1", 0), Entry("a", "/1", 0))
-	d.Seed(Entry("a", "/1", 0))
-	assert.False(d.T, d.Seen(Entry("a", "/2", 0).Key))
+func queuedOnce(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0), drive.Entry("a", "/1", 0))
+	d.Seed(drive.Entry("a", "/1", 0))
+	assert.False(d.T, d.Seen(drive.Entry("a", "/2", 0).Key))
 	assert.Equal(d.T, []string{"http://a/1"}, d.Drain())
-	assert.True(d.T, d.Seen(Entry("a", "/1", 0).Key))
-	d.Seed(Entry("a", "/1", 0))
+	assert.True(d.T, d.Seen(drive.Entry("a", "/1", 0).Key))
+	d.Seed(drive.Entry("a", "/1", 0))
 	assert.Empty(d.T, d.Drain())
 
-	twin := Entry("b", "/1", 0)
-	twin.Key = Entry("a", "/1", 0).Key
+	twin := drive.Entry("b", "/1", 0)
+	twin.Key = drive.Entry("a", "/1", 0).Key
 	d.Seed(twin)
 	assert.Len(d.T, d.Drain(), 1, "keys are compared within a host")
 }
 
-func comesBackWhole(d *Driver) {
-	want := Entry("a:8080", "/é", 70000)
+func comesBackWhole(d *drive.Driver) {
+	want := drive.Entry("a:8080", "/é", 70000)
 	want.Referrer, want.Chain, want.Data = "http://a:8080/from", []uint64{1, math.MaxUint64}, []byte{0, 255, '\n'}
 	want.Attempts, want.Priority, want.Kind, want.Flags = 2, -300, 3, 0x81
 	d.Seed(want)
@@ -75,33 +76,33 @@ func comesBackWhole(d *Driver) {
 	d.Give(l)
 }
 
-func order(d *Driver) {
-	high, low := Entry("a", "/high", 9), Entry("a", "/low", 0)
+func order(d *drive.Driver) {
+	high, low := drive.Entry("a", "/high", 9), drive.Entry("a", "/low", 0)
 	high.Priority, low.Priority = math.MaxInt16, math.MinInt16
-	d.Seed(low, Entry("a", "/deep", 300), Entry("a", "/z", 1), Entry("a", "/y", 1), high)
+	d.Seed(low, drive.Entry("a", "/deep", 300), drive.Entry("a", "/z", 1), drive.Entry("a", "/y", 1), high)
 	assert.Equal(d.T, []string{"http://a/high", "http://a/z", "http://a/y", "http://a/deep", "http://a/low"}, d.Drain())
 }
 
-func overtakes(d *Driver) {
-	d.Seed(Entry("a", "/1", 1), Entry("a", "/2", 1), Entry("a", "/3", 1))
+func overtakes(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 1), drive.Entry("a", "/2", 1), drive.Entry("a", "/3", 1))
 	l := d.Lease()
-	urgent := Entry("a", "/urgent", 2)
+	urgent := drive.Entry("a", "/urgent", 2)
 	urgent.Priority = 1
-	d.Apply(l, done(d.Take(l), Entry("a", "/later", 2), urgent))
+	d.Apply(l, done(d.Take(l), drive.Entry("a", "/later", 2), urgent))
 	for _, want := range []string{"/urgent", "/2", "/3", "/later"} {
 		assert.Equal(d.T, "http://a"+want, d.Take(l).URL)
 	}
-	d.yieldsNothing(l, math.MaxInt)
+	d.YieldsNothing(l, math.MaxInt)
 	d.Give(l)
 }
 
-func oneLease(d *Driver) {
-	d.Seed(Entry("a", "/1", 0))
+func oneLease(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0))
 	l := d.Lease()
 	e := d.Take(l)
-	d.Seed(Entry("a", "/2", 0))
+	d.Seed(drive.Entry("a", "/2", 0))
 	d.Blocks()
-	d.Apply(l, frontier.Change{Outcome: frontier.Failed, Entry: e, Found: []frontier.Entry{Entry("b", "/", 1)}})
+	d.Apply(l, frontier.Change{Outcome: frontier.Failed, Entry: e, Found: []frontier.Entry{drive.Entry("b", "/", 1)}})
 	other := d.Lease()
 	assert.Equal(d.T, "b", other.Host().Name)
 	d.Give(other)
@@ -114,8 +115,8 @@ func oneLease(d *Driver) {
 	assert.ElementsMatch(d.T, []string{"http://a/2", "http://b/"}, d.Drain())
 }
 
-func returnsToPlace(d *Driver) {
-	d.Seed(Entry("a", "/1", 0), Entry("a", "/2", 0), Entry("a", "/3", 0), Entry("a", "/4", 0))
+func returnsToPlace(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0), drive.Entry("a", "/2", 0), drive.Entry("a", "/3", 0), drive.Entry("a", "/4", 0))
 	l := d.Lease()
 	d.Take(l)
 	second := d.Take(l)
@@ -125,8 +126,8 @@ func returnsToPlace(d *Driver) {
 	assert.Equal(d.T, []string{"http://a/1", "http://a/3", "http://a/4"}, d.Drain())
 }
 
-func retryGoesBack(d *Driver) {
-	d.Seed(Entry("a", "/1", 0), Entry("a", "/2", 0))
+func retryGoesBack(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0), drive.Entry("a", "/2", 0))
 	l := d.Lease()
 	e := d.Take(l)
 	e.Attempts++
@@ -137,16 +138,16 @@ func retryGoesBack(d *Driver) {
 	assert.Equal(d.T, frontier.Stats{Queued: 2}, d.Counts())
 }
 
-func waits(d *Driver) {
+func waits(d *drive.Driver) {
 	const wait = 300 * time.Millisecond
-	d.Seed(Entry("a", "/1", 0))
+	d.Seed(drive.Entry("a", "/1", 0))
 	l := d.Lease()
 	began := time.Now()
 	d.Apply(l, frontier.Change{Wait: wait, State: []byte("slow")})
 	d.Apply(l, done(d.Take(l)))
 	d.Give(l)
 
-	d.Seed(Entry("a", "/2", 0), Entry("b", "/", 0)) // the wait outlasts an empty queue
+	d.Seed(drive.Entry("a", "/2", 0), drive.Entry("b", "/", 0)) // the wait outlasts an empty queue
 	l = d.Lease()
 	assert.Equal(d.T, "b", l.Host().Name)
 	d.Apply(l, done(d.Take(l)))
@@ -158,37 +159,37 @@ func waits(d *Driver) {
 	d.Give(l)
 }
 
-func staleLease(d *Driver) {
-	d.Seed(Entry("a", "/1", 0))
+func staleLease(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0))
 	l := d.Lease()
 	e := d.Take(l)
 	require.NoError(d.T, l.Err())
 	d.Give(l)
 	require.ErrorIs(d.T, l.Err(), frontier.ErrStale)
-	require.ErrorIs(d.T, l.Commit(done(e, Entry("a", "/2", 1))), frontier.ErrStale)
+	require.ErrorIs(d.T, l.Commit(done(e, drive.Entry("a", "/2", 1))), frontier.ErrStale)
 	_, _, err := l.Next(math.MaxInt)
 	require.ErrorIs(d.T, err, frontier.ErrStale)
 	assert.Equal(d.T, []string{"http://a/1"}, d.Drain())
 }
 
-func stopsAtDepth(d *Driver) {
-	d.Seed(Entry("a", "/1", 1), Entry("a", "/2", 2))
+func stopsAtDepth(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 1), drive.Entry("a", "/2", 2))
 	l := d.Lease()
 	first := d.Take(l)
-	d.yieldsNothing(l, 1)
-	d.Apply(l, done(first, Entry("a", "/moved", 1)))
+	d.YieldsNothing(l, 1)
+	d.Apply(l, done(first, drive.Entry("a", "/moved", 1)))
 	assert.Equal(d.T, "http://a/moved", d.Take(l).URL)
 	assert.Equal(d.T, "http://a/2", d.Take(l).URL)
 	d.Give(l)
 }
 
-func promotes(d *Driver) {
+func promotes(d *drive.Driver) {
 	promoted := func(path string, depth int) frontier.Entry {
-		e := Entry("a", path, depth)
+		e := drive.Entry("a", path, depth)
 		e.IfSeen = frontier.Promote
 		return e
 	}
-	d.Seed(Entry("a", "/done", 1), Entry("a", "/out", 1), Entry("a", "/1", 2), Entry("a", "/2", 2), Entry("a", "/3", 2))
+	d.Seed(drive.Entry("a", "/done", 1), drive.Entry("a", "/out", 1), drive.Entry("a", "/1", 2), drive.Entry("a", "/2", 2), drive.Entry("a", "/3", 2))
 	l := d.Lease()
 	first, out := d.Take(l), d.Take(l)
 	d.Apply(l, done(first))
@@ -205,8 +206,8 @@ func promotes(d *Driver) {
 	assert.Equal(d.T, frontier.Stats{Done: 6}, d.Counts())
 }
 
-func repeats(d *Driver) {
-	again := Entry("a", "/", 0)
+func repeats(d *drive.Driver) {
+	again := drive.Entry("a", "/", 0)
 	d.Seed(again)
 	again.IfSeen = frontier.Repeat
 	l := d.Lease()
@@ -219,35 +220,35 @@ func repeats(d *Driver) {
 	assert.Equal(d.T, frontier.Stats{Done: 2}, d.Counts())
 }
 
-func limit(d *Driver) {
-	d.Seed(Entry("a", "/1", 0), Entry("a", "/2", 0), Entry("a", "/3", 0), Entry("a", "/4", 0))
+func limit(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0), drive.Entry("a", "/2", 0), drive.Entry("a", "/3", 0), drive.Entry("a", "/4", 0))
 	l := d.Lease()
 	first, second := d.Take(l), d.Take(l)
-	d.yieldsNothing(l, math.MaxInt)
+	d.YieldsNothing(l, math.MaxInt)
 	d.Apply(l, done(first))
-	d.yieldsNothing(l, math.MaxInt)
+	d.YieldsNothing(l, math.MaxInt)
 	d.Apply(l, frontier.Change{Outcome: frontier.Retry, Entry: second})
 	d.Give(l)
 	assert.Equal(d.T, []string{"http://a/3"}, d.Drain())
 
-	d.restart(frontier.Options{Limit: 3})
+	d.Restart(frontier.Options{Limit: 3})
 	assert.Equal(d.T, []string{"http://a/4"}, d.Drain())
 	assert.Equal(d.T, frontier.Stats{Done: 3, Queued: 1}, d.Counts())
 }
 
-func parks(d *Driver) {
-	d.Seed(Entry("a", "/1", 0))
+func parks(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/1", 0))
 	l := d.Lease()
 	d.Take(l)
 	require.NoError(d.T, l.Release(true))
-	d.Seed(Entry("a", "/2", 0))
+	d.Seed(drive.Entry("a", "/2", 0))
 	assert.Empty(d.T, d.Drain())
-	d.restart(frontier.Options{})
+	d.Restart(frontier.Options{})
 	assert.Equal(d.T, []string{"http://a/1", "http://a/2"}, d.Drain())
 }
 
-func notes(d *Driver) {
-	require.NoError(d.T, d.Add(d.T.Context(), []frontier.Entry{Entry("a", "/", 0)}, []string{"one", "two"}))
+func notes(d *drive.Driver) {
+	require.NoError(d.T, d.Add(d.T.Context(), []frontier.Entry{drive.Entry("a", "/", 0)}, []string{"one", "two"}))
 	l := d.Lease()
 	d.Apply(l, frontier.Change{Notes: []string{"three"}})
 	d.Give(l)
@@ -258,7 +259,7 @@ func notes(d *Driver) {
 	}
 }
 
-func settings(d *Driver) {
+func settings(d *drive.Driver) {
 	require.NoError(d.T, d.Finish())
 	var refusal *frontier.SettingError
 	require.ErrorAs(d.T, d.Start(d.T.Context(), frontier.Options{Settings: map[string]string{"depth": "3"}}), &refusal)
@@ -266,11 +267,11 @@ func settings(d *Driver) {
 	require.NoError(d.T, d.Start(d.T.Context(), frontier.Options{Settings: map[string]string{"depth": "2", "new": ""}}))
 }
 
-func records(d *Driver) {
+func records(d *drive.Driver) {
 	path := filepath.Join(d.T.TempDir(), "out")
 	out := journal.New("records", path)
-	d.restart(frontier.Options{Outputs: []*journal.File{out}})
-	d.Seed(Entry("a", "/", 0))
+	d.Restart(frontier.Options{Outputs: []*journal.File{out}})
+	d.Seed(drive.Entry("a", "/", 0))
 	l := d.Lease()
 	c := done(d.Take(l))
 	c.Records = []journal.Record{{File: out, Data: []byte("kept\n")}}
@@ -286,10 +287,10 @@ func records(d *Driver) {
 	d.T.Cleanup(func() { assert.NoError(d.T, out.Close()) })
 }
 
-func randomWeb(d *Driver) {
+func randomWeb(d *drive.Driver) {
 	const pages, hosts = 600, 7
 	page := func(n int) frontier.Entry {
-		e := Entry(fmt.Sprint("h", n%hosts), fmt.Sprint("/", n), n%3)
+		e := drive.Entry(fmt.Sprint("h", n%hosts), fmt.Sprint("/", n), n%3)
 		e.Data = []byte{byte(n >> 8), byte(n)}
 		return e
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/frontier/internal/drive"
 	"github.com/crawl/crawl/internal/redistest"
 	"github.com/crawl/crawl/journal"
 )
@@ -253,7 +253,7 @@ func TestAFullServerIsAnErrorAndLosesNothing(t *testing.T) {
 	eventually(t, func() bool { return l.Err() != nil })
 	require.ErrorContains(t, d.Finish(), "out of memory")
 	require.ErrorContains(t, d.Start(t.Context(), frontier.Options{}), "out of memory")
-	watcher := &frontiertest.Driver{T: t, Frontier: open(t, server.URL, Options{})}
+	watcher := &drive.Driver{T: t, Frontier: open(t, server.URL, Options{})}
 	assert.Equal(t, frontier.Stats{Queued: 1}, watcher.Counts())
 
 	server.Do("CONFIG", "SET", "maxmemory", "0")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/frontier/internal/drive"
 	"github.com/crawl/crawl/internal/redistest"
 	"github.com/crawl/crawl/journal"
 )
@@ -148,7 +149,7 @@ func TestRecordsAreAddedToTheOutputBeforeTheirCommit(t *testing.T) {
 func TestStatsNeedNoRunAndWriteNothing(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
-	watcher := &frontiertest.Driver{T: t, Frontier: open(t, server.URL, Options{})}
+	watcher := &drive.Driver{T: t, Frontier: open(t, server.URL, Options{})}
 	_, err := watcher.Stats(t.Context())
 	require.ErrorIs(t, err, ErrNoCrawl)
 	assert.Empty(t, server.Info("db0"))

@@ -13,14 +13,14 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/frontier/frontiertest"
+	"github.com/crawl/crawl/frontier/internal/drive"
 	"github.com/crawl/crawl/internal/redistest"
 )
 
 // shortLease is for a worker whose leases are meant to run out. The server's clock cannot be faked.
 const shortLease = 600 * time.Millisecond
 
-var entry = frontiertest.Entry
+var entry = drive.Entry
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -33,19 +33,19 @@ func open(t testing.TB, url string, o Options) *Frontier {
 }
 
 // join starts a worker.
-func join(t *testing.T, url string, o Options, run frontier.Options) *frontiertest.Driver {
+func join(t *testing.T, url string, o Options, run frontier.Options) *drive.Driver {
 	t.Helper()
-	d := &frontiertest.Driver{T: t, Frontier: open(t, url, o)}
+	d := &drive.Driver{T: t, Frontier: open(t, url, o)}
 	require.NoError(t, d.Start(t.Context(), run))
 	return d
 }
 
-func joinPlain(t *testing.T, url string) *frontiertest.Driver {
+func joinPlain(t *testing.T, url string) *drive.Driver {
 	t.Helper()
 	return join(t, url, Options{}, frontier.Options{})
 }
 
-func die(d *frontiertest.Driver) { require.NoError(d.T, d.Frontier.(*Frontier).Close()) }
+func die(d *drive.Driver) { require.NoError(d.T, d.Frontier.(*Frontier).Close()) }
 
 func done(e frontier.Entry, found ...frontier.Entry) frontier.Change {
 	return frontier.Change{Outcome: frontier.Done, Entry: e, Found: found}
@@ -58,7 +58,7 @@ func pages(host string, n int) (entries []frontier.Entry) {
 	return entries
 }
 
-func notesOf(d *frontiertest.Driver) (notes []string) {
+func notesOf(d *drive.Driver) (notes []string) {
 	require.NoError(d.T, d.Notes(0, func(note string) { notes = append(notes, note) }))
 	return notes
 }

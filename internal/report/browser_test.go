@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/crawler/render/rendertest"
 	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/internal/rendertest"
 )
 
 // A tab shows a report. Anything that the page writes to the console fails the test.

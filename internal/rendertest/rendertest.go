@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/crawl/crawl/crawler/render/internal/chromium"
+	"github.com/crawl/crawl/internal/chromium"
 )
 
 // NeedBrowser returns the path of Chromium. Without one it skips the test, or
