@@ -180,6 +180,26 @@ func TestASlowProcessorDoesNotHoldUpItsHost(t *testing.T) {
 	assert.Equal(t, 1, o.MostOpen())
 }
 
+func TestPagesThatArriveTogetherAreProcessedTogether(t *testing.T) {
+	var mu sync.Mutex
+	waited, moments := time.Duration(0), map[time.Time]bool{}
+	simulateWith(t, crawler.Crawler{}, Site{"/": Links(fan(100)...), "*": After(100*time.Microsecond, Links())},
+		func(_ context.Context, p *crawler.Page) error {
+			mu.Lock()
+			defer mu.Unlock()
+			moments[time.Now()], waited = true, max(waited, time.Since(p.FetchedAt.Add(p.Elapsed)))
+			return nil
+		})
+	assert.Less(t, len(moments), 10)
+	assert.LessOrEqual(t, waited, 3*time.Millisecond)
+}
+
+func TestAHostNeverWaitsForItsPagesToGather(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/1"), "/1": Links("/2"), "/2": Links()})
+	assert.Len(t, o.pages, 3)
+	assert.Zero(t, o.took)
+}
+
 func TestABlockedProcessorStopsTheFetching(t *testing.T) {
 	for name, c := range map[string]struct{ hosts, bodyBytes, most int }{
 		"one host":                {1, 10, 130},
