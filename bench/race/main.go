@@ -104,6 +104,14 @@ func measure(w workload, command string) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
+	if preparation, timed, ok := strings.Cut(command, then); ok {
+		words := strings.Fields(preparation)
+		if output, err := exec.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
+			return r, fmt.Errorf("%w: %s", err, output)
+		}
+		s.forget()
+		command = timed
+	}
 	// GNU time gives the peak memory, since a child of ours would start with our own peak.
 	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}

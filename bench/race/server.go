@@ -69,6 +69,15 @@ func serve(w workload) (*server, error) {
 			_ = s.service.Serve(listener)
 		}
 	}()
+	if w.listed {
+		var list []byte
+		for host := range content.hosts {
+			for n := range content.pages {
+				list = fmt.Appendf(list, "%s://%s%s\n", scheme, address(host), pagePath(n))
+			}
+		}
+		seeds = string(list)
+	}
 	return s, os.WriteFile("seeds", []byte(seeds), 0o600)
 }
 
@@ -88,6 +97,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body := found.body
+	if s.validators {
+		tag := `"` + strconv.Itoa(len(body)) + `"`
+		if w.Header().Set("ETag", tag); r.Header.Get("If-None-Match") == tag {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+	}
 	if s.secure && strings.HasPrefix(found.contentType, "text/") && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
 		body = found.gzipped()
 		w.Header().Set("Content-Encoding", "gzip")
@@ -111,6 +127,12 @@ func (s *server) count(host int, url string, found *file) {
 		s.seen.pages++
 	}
 	s.asked[url] = true
+}
+
+func (s *server) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asked, s.seen = map[string]bool{}, conduct{}
 }
 
 func (s *server) stop() (conduct, error) {

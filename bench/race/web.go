@@ -17,6 +17,7 @@ import (
 // A web is what the hosts serve. It gives nil for a path that is not there.
 type web struct {
 	hosts int
+	pages int // on each host, if generated
 	file  func(host int, path string) *file
 }
 
@@ -59,7 +60,7 @@ var realSites = sync.OnceValues(func() (web, error) {
 		}
 		sites = append(sites, site)
 	}
-	return web{len(sites), func(host int, path string) *file {
+	return web{len(sites), 0, func(host int, path string) *file {
 		if strings.HasSuffix(path, "/") {
 			path += "index.html"
 		}
@@ -75,8 +76,21 @@ func generated(hosts, pages, size int) func() (web, error) {
 		for n := range pages {
 			files[pagePath(n)] = newFile("text/html; charset=utf-8", page(n, pages, size))
 		}
-		return web{hosts, func(_ int, path string) *file { return files[path] }}, nil
+		return web{hosts, pages, func(host int, path string) *file {
+			if path == "/sitemap.xml" {
+				return newFile("application/xml", sitemap(host, pages))
+			}
+			return files[path]
+		}}, nil
 	})
+}
+
+func sitemap(host, pages int) []byte {
+	b := []byte(`<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`)
+	for n := range pages {
+		b = fmt.Appendf(b, "<url><loc>http://%s%s</loc><lastmod>2020-01-01</lastmod></url>\n", address(host), pagePath(n))
+	}
+	return append(b, "</urlset>"...)
 }
 
 var words = strings.Fields("amber birch cedar dune ember fjord glade heath inlet juniper kelp loam marsh nettle osier pine")

@@ -10,12 +10,15 @@ type workload struct {
 	name                string
 	web                 func() (web, error)
 	secure              bool // HTTPS, with gzip
+	validators          bool // ETags, and 304 for a request that has the right one
+	listed              bool // every page is a seed
 	long                bool // run only when named
 	latency, crawlDelay time.Duration
 	commands            []string
 }
 
 const (
+	then  = " && " // what comes before it in a command is preparation, and is not timed
 	plain = "crawl --quiet -o out.jsonl -i seeds"
 	wget2 = "wget2 -q -r -l 0 --follow-tags=a/href --ca-certificate=ca.pem --ocsp=off -O /dev/null -i seeds --max-threads="
 )
@@ -25,8 +28,12 @@ func workloads() []workload {
 		plain, "library run seeds", "library pages seeds", "library find seeds",
 		plain + " --format urls", plain + " --format text", plain + " --format csv", plain + " --with links,headers",
 		plain + " --with body", plain + " --with text", plain + " --with markdown", plain + " --assets", plain + " --sitemaps",
-		plain + " --state state", "crawl check --quiet --offline -i seeds",
+		plain + " --select h=h1", plain + " --markdown-dir pages", plain + " --warc out.warc.gz", plain + " --state state", "shared 1",
+		"crawl check --quiet --offline -i seeds", "crawl mirror --quiet --dir copy -i seeds",
+		plain + then + "crawl --quiet -o new.jsonl -i seeds --since out.jsonl",
+		plain + " --with links" + then + "crawl report out.jsonl -o report.html",
 	}
+	rendered := plain + " --render --max-pages "
 	all := []workload{
 		{name: "docs", web: realSites, commands: []string{plain, wget2 + "4", "library run seeds", plain + " --state state"}},
 		{name: "docs-tls", web: realSites, secure: true, commands: []string{plain, wget2 + "4", "library run seeds"}},
@@ -37,8 +44,13 @@ func workloads() []workload {
 		{name: "select", web: realSites, commands: []string{plain + " --select h=h1", "colly seeds"}},
 		{name: "mirror", web: realSites, commands: []string{"crawl mirror --quiet --dir copy -i seeds", "wget2 -q -r -l 0 -p -k -i seeds"}},
 		{name: "warc", web: realSites, commands: []string{plain + " --assets --warc out.warc.gz", "wget -q -r -l 0 --warc-file=out -i seeds"}},
-		{name: "features", web: realSites, commands: features},
-		{name: "small", web: generated(1, 10, 30_000), commands: append(features, wget2+"1")},
+		{name: "features", web: realSites, validators: true, commands: features},
+		{name: "small", web: generated(1, 10, 30_000), validators: true, commands: append(features, rendered+"10", wget2+"1")},
+		{name: "scale", long: true, web: generated(4, 2500, 5000), validators: true, commands: features},
+		{name: "scale", long: true, web: generated(4, 25_000, 5000), validators: true, commands: features},
+		{name: "render", long: true, web: realSites, commands: []string{rendered + "30", rendered + "300"}},
+		{name: "seeds", long: true, web: generated(20, 5000, 200), listed: true, commands: []string{plain, plain + " --state state"}},
+		{name: "seeds", long: true, web: generated(20, 50_000, 200), listed: true, commands: []string{plain, plain + " --state state"}},
 		{name: "shared", long: true, web: generated(600, 30, 30_000), latency: 50 * time.Millisecond, commands: []string{"shared 1", "shared 3"}},
 		{name: "large", long: true, web: generated(20, 100_000, 2000), commands: []string{plain + " --state state"}},
 		{name: "tenth", web: generated(20, 10_000, 2000), commands: []string{plain + " --state state"}},
