@@ -250,5 +250,5 @@ func TestAChangedMeaningIsRefused(t *testing.T) {
 	collect(t, c, nil, "http://a/")
 	c.MaxDepth = 3
 	_, err := c.Run(t.Context(), nil, "http://a/")
-	require.ErrorContains(t, err, `started with depth "2"`)
+	require.ErrorContains(t, err, `setting "depth" was "2"`)
 }

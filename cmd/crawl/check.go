@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,6 +55,9 @@ func (c *checkCmd) Run(e *env) error {
 	if c.State != "" {
 		return usageError{errors.New("check cannot use --state: it keeps the links that it has seen in memory, " +
 			"so a resumed or shared run would miss broken ones. Leave --state out")}
+	}
+	if err := checkEnding(c.Output, c.Format); err != nil {
+		return err
 	}
 	return c.do(e, func(j *job) error {
 		checker, err := c.checker(j)
@@ -131,8 +133,8 @@ func (c *checkCmd) toStdout() bool { return c.Output == "" || c.Output == "-" }
 
 func (c *checkCmd) format(e *env) linkcheck.Format {
 	terminal := c.toStdout() && console.Width(e.stdout) > 0
-	byEnding := map[string]string{".txt": "text", ".csv": "csv", ".xml": "junit"}[strings.ToLower(filepath.Ext(c.Output))]
-	format := linkcheck.Format{Name: cmp.Or(byEnding, "jsonl"), Terminal: terminal}
+	byEnding := map[string]string{".txt": "text", ".csv": "csv", ".xml": "junit"}[endingOf(c.Output)]
+	format := linkcheck.Format{Name: cmp.Or(byEnding, "jsonl"), Terminal: terminal, File: !c.toStdout()}
 	if c.Format != nil {
 		format.Name = *c.Format
 	} else if terminal {

@@ -116,6 +116,7 @@ func TestAnInterruptedCheckGivesWhatItHas(t *testing.T) {
 	assert.Equal(t, exitInterrupted, run(ctx, []string{"check", a}, nil, &stdout, &stderr))
 	assert.Contains(t, stdout.String(), a+"/gone")
 	assert.Contains(t, stderr.String(), "Not checked: 1 link to 1 URL")
+	assert.Contains(t, stderr.String(), "Ended early, with 1 URL still queued.")
 }
 
 func TestCheckRefuses(t *testing.T) {

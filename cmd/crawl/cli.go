@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -42,6 +45,7 @@ type env struct {
 	stdout, stderr io.Writer
 	console        *console.Console
 	logger         *slog.Logger // nil under --quiet
+	help           string       // the command line that shows this command's help
 }
 
 // A usageError is the fault of the command line.
@@ -59,11 +63,18 @@ func newParser(e *env, exit func(int)) *kong.Kong {
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	e := &env{ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, console: console.New(stderr)}
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
 	answered := false // by --help or --version
-	command, err := newParser(e, func(int) { answered = true }).Parse(args)
+	parser := newParser(e, func(int) { answered = true })
+	command, err := parser.Parse(args)
+	e.help = helpFor(parser.Model.Node, args)
 	switch {
 	case answered:
 		return 0
+	case err != nil && strings.Contains(err.Error(), "default command"): // kong's words name what no help does
+		return e.exitStatus(usageError{errors.New("flags go after the command's name")})
 	case err != nil:
 		return e.exitStatus(usageError{err})
 	}
@@ -83,7 +94,7 @@ func (e *env) exitStatus(err error) int {
 	}
 	e.console.Say("crawl: " + err.Error())
 	if usage {
-		e.console.Say(`Run "crawl --help" for usage.`)
+		e.console.Say(fmt.Sprintf("Run %q for usage.", e.help))
 	}
 	if usage || setting {
 		return exitUsage

@@ -63,6 +63,9 @@ func (c *completionCmd) Run(e *env, parsed *kong.Context) error {
 	for _, node := range slices.Backward(root.Children) { // the default command must be the last case
 		command := completedCommand{Name: node.Name, IsDefault: node == root.DefaultCmd}
 		for _, f := range slices.Concat(node.Flags, root.Flags) {
+			if !applies(f, node) {
+				continue
+			}
 			summary, _, _ := strings.Cut(strings.NewReplacer("'", "", `\`, "").Replace(f.Help), ". ")
 			command.Flags = append(command.Flags, completedFlag{f.Name, strings.ReplaceAll(cmp.Or(f.Enum, f.Tag.Get("values")), ",", " "), summary, !f.IsBool()})
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/console"
@@ -41,6 +39,9 @@ Run "crawl COMMAND --help" for another command's flags.`
 }
 
 func (c *crawlCmd) Run(e *env) error {
+	if err := checkEnding(c.Output, c.Format); err != nil {
+		return err
+	}
 	return c.do(e, func(j *job) error {
 		format := c.format(e)
 		j.Assets, j.Settings["format"] = c.Assets, format
@@ -81,6 +82,9 @@ func (c *crawlCmd) record(j *job, rec *recorder.Recorder, out *journal.File) err
 		}
 		return err
 	})
+	for _, flag := range rec.Unmatched() {
+		j.tell(flag + " matched nothing on any page of this run.")
+	}
 	if changes := rec.Changes(); changes != "" {
 		j.tell(fmt.Sprintf("Since %s: %s", c.Since, changes))
 	}
@@ -91,7 +95,7 @@ func (c *crawlCmd) record(j *job, rec *recorder.Recorder, out *journal.File) err
 }
 
 func (c *crawlCmd) format(e *env) string {
-	byEnding := map[string]string{".csv": "csv", ".txt": "text", ".urls": "urls"}[strings.ToLower(filepath.Ext(c.Output))]
+	byEnding := map[string]string{".csv": "csv", ".txt": "text", ".urls": "urls"}[endingOf(c.Output)]
 	switch {
 	case c.Format != nil:
 		return *c.Format

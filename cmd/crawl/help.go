@@ -55,7 +55,7 @@ func printHelp(_ kong.HelpOptions, ctx *kong.Context) error {
 	for _, group := range flagGroups {
 		heading := "\n" + group.Title + ":\n"
 		for _, f := range flags {
-			if f.Tag.Group == group.Key {
+			if f.Tag.Group == group.Key && applies(f, command) {
 				fmt.Fprint(w, heading)
 				heading = ""
 				printFlag(w, f, width)
@@ -63,6 +63,20 @@ func printHelp(_ kong.HelpOptions, ctx *kong.Context) error {
 		}
 	}
 	return nil
+}
+
+// applies leaves out the flags that a command shares with others and has no use for.
+func applies(f *kong.Flag, command *kong.Node) bool {
+	return !slices.Contains(strings.Split(f.Tag.Get("except"), ","), command.Name)
+}
+
+func helpFor(root *kong.Node, args []string) string {
+	for _, c := range root.Children {
+		if len(args) > 0 && args[0] == c.Name && c != root.DefaultCmd {
+			return "crawl " + c.Name + " --help"
+		}
+	}
+	return "crawl --help"
 }
 
 func usage(c *kong.Node) string {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -179,6 +180,9 @@ func (j *job) run(process crawler.Processor) (crawler.Stats, error) {
 	}
 	if err == nil && !stats.EverFetched {
 		err = fmt.Errorf("nothing could be fetched: %s", cmp.Or(stats.FirstError, "no page arrived"))
+		if seed := j.seeds[0]; stats.Errors[crawler.ErrTLS]+stats.Errors[crawler.ErrConnect] > 0 && !strings.ContainsAny(seed, "/@") {
+			err = fmt.Errorf("%w; https was assumed, so for a server without TLS write http://%s", err, seed)
+		}
 	}
 	return stats, err
 }

@@ -28,6 +28,8 @@ func (f *seedFlags) apply(j *job) error {
 		switch isFolder, err := namesFolder(seed); {
 		case err != nil:
 			return usageError{err}
+		case isFolder && seed != f.Seeds[0] && !strings.ContainsAny(f.Seeds[0], "./:"):
+			return usageError{fmt.Errorf("%q is not a command, and the folder %s must be the only seed", f.Seeds[0], seed)}
 		case isFolder && len(f.Seeds)+len(f.Input) > 1:
 			return usageError{fmt.Errorf("%s is a folder, which must be the only seed", seed)}
 		case isFolder:

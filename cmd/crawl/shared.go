@@ -16,8 +16,8 @@ const shortestLease = 500 * time.Millisecond
 const passwordVariable = "REDISCLI_AUTH"
 
 type sharedFlags struct {
-	Name  *string        `group:"state" placeholder:"NAME" help:"Which crawl to share, of those on one server (default: default)."`
-	Lease *time.Duration `group:"state" placeholder:"D" help:"How long a worker that has died keeps its hosts in a shared crawl (default: 30s)."`
+	Name  *string        `group:"state" except:"check,mirror" placeholder:"NAME" help:"Which crawl to share, of those on one server (default: default)."`
+	Lease *time.Duration `group:"state" except:"check,mirror,status" placeholder:"D" help:"How long a worker that has died keeps its hosts in a shared crawl (default: 30s)."`
 }
 
 // refuseUnshared is for a crawl with no server, which would silently ignore these flags.

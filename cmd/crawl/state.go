@@ -12,7 +12,7 @@ import (
 )
 
 type stateFlags struct {
-	State string `group:"state" placeholder:"DIR|URL" help:"Keep the crawl in a folder, to resume it after any kind of stop, or share it through redis://HOST."`
+	State string `group:"state" except:"check" placeholder:"DIR|URL" help:"Where the crawl is kept: a folder, to resume after any kind of stop, or redis://HOST, to share it."`
 	sharedFlags
 }
 

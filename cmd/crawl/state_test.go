@@ -26,7 +26,7 @@ func TestTheLifeOfAStoredCrawl(t *testing.T) {
 	for flag, name := range map[string]string{"--depth=1": "depth", "--scope=any": "scope", "--format=urls": "format"} {
 		r := crawl(t, with(flag)...)
 		assert.Equal(t, exitUsage, r.status)
-		assert.Contains(t, r.stderr, "started with "+name)
+		assert.Contains(t, r.stderr, `setting "`+name)
 	}
 	other, err := diskfrontier.Open("state")
 	require.NoError(t, err)

@@ -263,7 +263,7 @@ func settings(d *drive.Driver) {
 	require.NoError(d.T, d.Finish())
 	var refusal *frontier.SettingError
 	require.ErrorAs(d.T, d.Start(d.T.Context(), frontier.Options{Settings: map[string]string{"depth": "3"}}), &refusal)
-	assert.Equal(d.T, frontier.SettingError{Name: "depth", Stored: "2", Given: "3"}, *refusal)
+	assert.Equal(d.T, frontier.SettingError{Name: "depth", Stored: "2", Given: "3", Others: []string{}}, *refusal)
 	require.NoError(d.T, d.Start(d.T.Context(), frontier.Options{Settings: map[string]string{"depth": "2", "new": ""}}))
 }
 

@@ -35,6 +35,8 @@ func Summary(s crawler.Stats) string {
 
 	if why := map[crawler.End]string{crawler.PageLimit: "a page limit", crawler.TimeLimit: "the time limit"}[s.End]; why != "" {
 		fmt.Fprintf(&b, "\nStopped at %s, with %s still queued.", why, Plural(s.Queued, "URL"))
+	} else if s.Queued > 0 {
+		fmt.Fprintf(&b, "\nEnded early, with %s still queued.", Plural(s.Queued, "URL"))
 	}
 	return b.String()
 }

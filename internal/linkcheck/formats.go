@@ -20,6 +20,8 @@ type Format struct {
 	Name string
 	// Terminal shortens the text format's long lists, and Colour colours it.
 	Terminal, Colour bool
+	// File starts CSV with the mark that spreadsheets need, which in a pipe would spoil the first name.
+	File bool
 }
 
 // Write writes every finding.
@@ -31,6 +33,9 @@ func (r *Result) Write(to io.Writer, format Format) (err error) {
 	case "jsonl":
 		err = r.writeJSONL(w)
 	case "csv":
+		if format.File {
+			_, _ = w.WriteString(sheet.BOM)
+		}
 		r.writeCSV(w)
 	case "junit":
 		err = r.writeJUnit(w)
@@ -72,7 +77,7 @@ func (r *Result) writeJSONL(w io.Writer) error {
 }
 
 func (r *Result) writeCSV(w *bufio.Writer) {
-	row := sheet.AppendRow([]byte(sheet.BOM), "severity", "page", "file", "line", "text", "url", "final_url", "status", "error_kind", "error")
+	row := sheet.AppendRow(nil, "severity", "page", "file", "line", "text", "url", "final_url", "status", "error_kind", "error")
 	_, _ = w.Write(row)
 	for p, f := range r.All() {
 		row = sheet.AppendRow(row[:0], string(p.Severity), f.URL, f.File, blankIfZero(f.Line), f.Text, f.Link,

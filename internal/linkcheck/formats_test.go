@@ -43,7 +43,7 @@ warning: http://a/wall
 {"severity":"error","page":"http://a/","line":2,"text":"","url":"http://a/#no","error_kind":"missing_anchor","error":"the page has no anchor \"no\""}
 {"severity":"warning","page":"http://a/","line":1,"text":"=1+1","url":"http://a/wall","status":403}
 `,
-		"csv": "\ufeff" + `severity,page,file,line,text,url,final_url,status,error_kind,error
+		"csv": `severity,page,file,line,text,url,final_url,status,error_kind,error
 error,http://a/,,2,5% <b>�[2J,http://a/old#x,http://a/gone,404,,
 error,http://a/x,,3,again,http://a/old,http://a/gone,404,,
 error,http://a/,,2,,http://a/#no,,,missing_anchor,"the page has no anchor ""no"""

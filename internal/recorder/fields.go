@@ -20,6 +20,9 @@ func (rec *Recorder) rows(p *crawler.Page, r *record.Record) []extract.Row {
 		return nil
 	}
 	rows, _ := rec.query.Rows(p)
+	if p.IsHTML() {
+		rec.matches.note(rows)
+	}
 	if len(rows) > 1 && len(rows)*len(r.AppendJSON(nil)) > maxRepeatedBytes {
 		p.Err = &crawler.Error{Kind: crawler.ErrTooLarge, Err: errTooManyRows}
 		return nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -34,9 +35,10 @@ type Recorder struct {
 	Folder *extract.Folder
 	Since  *changes.Tracker
 
-	query  *extract.Query
-	each   bool
-	recipe string
+	query   *extract.Query
+	each    bool
+	recipe  string
+	matches matches
 
 	mu      sync.Mutex
 	changes map[string]int64
@@ -55,6 +57,7 @@ func (rec *Recorder) Select(each string, fields []string) ([]string, error) {
 		return nil, err
 	}
 	rec.query, rec.each = query, each != ""
+	rec.matches.fields = make([]atomic.Bool, len(query.Names()))
 	return query.Names(), nil
 }
 
