@@ -91,12 +91,19 @@ func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the levels below inherit it
 	options.Experimental.ReadSamplingMultiplier = -1        // a queue is read once, so reads are no reason to compact
+	options.Experimental.SpanPolicyFunc = oneKindOfKey
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return err
 	}
 	f.store = newStore(db)
 	return f.fuse.err()
+}
+
+// oneKindOfKey ends a table where its keys' prefix changes. A table that held
+// every kind would overlap the whole database, and compacting it would rewrite that.
+func oneKindOfKey(first []byte) (_ pebble.SpanPolicy, end []byte, _ error) {
+	return pebble.SpanPolicy{}, []byte(after(string(first))), nil
 }
 
 func (f *Frontier) closeDatabase() (err error) {
