@@ -2,9 +2,9 @@ package workpool
 
 import "sync"
 
-// A contender spins for about 1.5 µs, then twice that, and so on to about 20 in all.
+// A contender spins for under a microsecond, then twice as long, and so on to about 20 µs in all.
 const (
-	firstSpin = 1 << 12
+	firstSpin = 1 << 11
 	lastSpin  = 1 << 15
 )
 
