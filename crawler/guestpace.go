@@ -73,7 +73,7 @@ func (h *host) admits(url string) error {
 	switch {
 	case h.state.Down.holds(time.Now()):
 		return h.state.Down.err()
-	case !h.run.IgnoreRobots && !h.rules[h.state.origin(url)].Allowed(urls.Target(url)):
+	case !h.run.IgnoreRobots && !h.state.origin(url).rules.Allowed(urls.Target(url)):
 		return failure(ErrRobots, errForbidden)
 	}
 	return nil

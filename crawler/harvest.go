@@ -151,7 +151,7 @@ func (h *harvest) offer(e frontier.Entry) {
 func (h *harvest) skip(why SkipReason, link []byte) {
 	h.skipped[why]++
 	if r := h.page.run; r.verbose {
-		r.Logger.Debug("not followed", "reason", why.String(), "url", fmt.Sprintf("%.500s", link), "page", h.page.URL)
+		r.Logger.Debug("not followed", "reason", why.String(), "url", fmt.Sprintf("%.500s", string(link)), "page", h.page.URL)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/internal/robots"
 	"github.com/crawl/crawl/internal/urls"
 	"github.com/crawl/crawl/workpool"
 )
@@ -36,7 +35,6 @@ type host struct {
 	mu    sync.Mutex
 	lease frontier.Lease // nil once released
 	state hostState
-	rules map[*originState]*robots.Rules
 	due   time.Time
 	// next has been taken from the queue, and waits for robots.txt or its time.
 	next                 *Page
@@ -179,7 +177,7 @@ func (h *host) judge(url string, now time.Time) (refusal *Error, needRobots bool
 		return failure(ErrTrap, err), false
 	}
 	origin := h.state.origin(url)
-	rules, known := h.rules[origin]
+	rules := origin.rules
 	switch {
 	case origin.Barred.holds(now):
 		return origin.Barred.err(), false
@@ -187,7 +185,7 @@ func (h *host) judge(url string, now time.Time) (refusal *Error, needRobots bool
 		return h.state.Down.err(), false
 	case h.run.IgnoreRobots && !h.wantsSitemaps():
 		return nil, false
-	case !known || now.After(origin.RobotsUntil):
+	case !origin.known || now.After(origin.RobotsUntil):
 		return nil, true
 	case h.run.IgnoreRobots || rules == nil:
 		return nil, false

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/robots"
 )
 
 // hostState is what the frontier keeps for a host between leases. Its JSON form
@@ -31,6 +32,10 @@ type originState struct {
 	// Tries counts failed requests for robots.txt, and Barred is set once they have run out.
 	Tries  int     `json:"tries,omitempty"`
 	Barred verdict `json:"barred,omitzero"`
+
+	// rules are parsed for the length of a lease, if known. Nil allows all.
+	rules *robots.Rules
+	known bool
 }
 
 // A verdict is an error that every URL gets, unasked, until a time.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/body"
+	"github.com/crawl/crawl/internal/robots"
 	"github.com/crawl/crawl/internal/transport"
 )
 
@@ -114,7 +115,7 @@ func (h *host) delay() (d time.Duration) {
 	if h.inScope {
 		d = h.run.Delay
 	}
-	for _, rules := range h.rules {
+	for _, rules := range [...]*robots.Rules{h.state.HTTP.rules, h.state.HTTPS.rules} {
 		if rules != nil && rules.Delay <= maxDelay && !h.run.IgnoreRobots {
 			d = max(d, rules.Delay)
 		}

@@ -84,7 +84,7 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 		r.failed, r.answered = true, false
 	}
 	c := frontier.Change{Records: p.records}
-	_, hasOldRules := h.rules[origin]
+	hasOldRules := origin.known
 	follow := !r.failed && p.Location != "" && q.hops < robotsRedirects
 	switch {
 	case follow:
@@ -134,7 +134,7 @@ func barred(p *Page, now time.Time) verdict {
 
 func (h *host) setRules(originURL string, rules *robots.Rules, now time.Time) {
 	origin := h.state.origin(originURL)
-	*origin = originState{Served: origin.Served, RobotsUntil: now.Add(robotsLife)}
+	*origin = originState{Served: origin.Served, RobotsUntil: now.Add(robotsLife), rules: rules, known: true}
 	if rules != nil {
 		origin.Robots = rules.Text()
 	}
@@ -142,22 +142,18 @@ func (h *host) setRules(originURL string, rules *robots.Rules, now time.Time) {
 		origin.Robots, origin.Large = nil, true
 		h.run.robots.put(originURL, rules)
 	}
-	h.rules[origin] = rules
 }
 
 func (h *host) loadRules() {
-	h.rules = map[*originState]*robots.Rules{}
 	for _, scheme := range [...]string{"http://", "https://"} {
 		switch origin := h.state.origin(scheme); {
 		case origin.RobotsUntil.IsZero():
 		case origin.Large:
-			if rules, ok := h.run.robots.get(scheme + h.name); ok {
-				h.rules[origin] = rules
-			}
+			origin.rules, origin.known = h.run.robots.get(scheme + h.name)
 		case len(origin.Robots) == 0:
-			h.rules[origin] = nil
+			origin.known = true
 		default:
-			h.rules[origin] = robots.Parse(origin.Robots, h.run.agent)
+			origin.rules, origin.known = robots.Parse(origin.Robots, h.run.agent), true
 		}
 	}
 }
