@@ -17,9 +17,6 @@ const (
 	longWait = time.Second
 	// turn is how many URLs a host takes before it makes way for others that wait.
 	turn = 1000
-	// gathering is how long a page may wait for others to be processed with it.
-	// Waking a thread for each costs as much as scanning a small one.
-	gathering = 3 * time.Millisecond
 )
 
 // A host works through one lease, with a work group of its own that lets one
@@ -222,9 +219,7 @@ func (h *host) submitProcessing(p *Page) {
 	h.processing++
 	p.charge = pageOverhead + p.raw.Size()
 	h.run.backlog.bytes.Add(p.charge)
-	if h.run.processing.Idle() {
-		h.run.processing.PauseUntil(time.Now().Add(gathering))
-	}
+	h.run.gather()
 	h.run.submit(h.run.processing, workpool.Highest, p.process)
 }
 

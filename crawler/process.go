@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/robots"
@@ -16,6 +17,18 @@ type scratch struct {
 	scanner  scan.Scanner
 	resolver urls.Resolver
 	harvest  harvest
+}
+
+// gathering is how long a page may wait for others to be processed with it.
+// Waking a thread for each costs as much as scanning a small one.
+const gathering = 3 * time.Millisecond
+
+// gather holds back a page that is about to be the only one in processing. With
+// no worker to spare it does not, since the next request would take the last.
+func (r *run) gather() {
+	if r.active.Load() < int64(r.Workers) && r.processing.Idle() {
+		r.processing.PauseUntil(time.Now().Add(gathering))
+	}
 }
 
 // process is the task that follows a fetch. It runs outside the host's group,

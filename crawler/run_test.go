@@ -200,6 +200,16 @@ func TestAHostNeverWaitsForItsPagesToGather(t *testing.T) {
 	assert.Zero(t, o.took)
 }
 
+func TestAPageDoesNotWaitBehindTheRequestsThatHoldEveryWorker(t *testing.T) {
+	for workers := 1; workers <= 3; workers++ {
+		site := Site{"/": Links("/quick", "/slow"), "/quick": After(time.Second, Links()), "*": After(30*time.Second, Links())}
+		simulateWith(t, crawler.Crawler{Workers: workers}, site, func(_ context.Context, p *crawler.Page) error {
+			assert.LessOrEqual(t, time.Since(p.FetchedAt.Add(p.Elapsed)), 3*time.Millisecond, "%s with %d workers", p.URL, workers)
+			return nil
+		}, "http://a/", "http://b/slow")
+	}
+}
+
 func TestABlockedProcessorStopsTheFetching(t *testing.T) {
 	for name, c := range map[string]struct{ hosts, bodyBytes, most int }{
 		"one host":                {1, 10, 130},
