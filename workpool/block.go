@@ -70,50 +70,65 @@ func (l *blockList) pop() *block {
 // Plain tasks lie in blocks of 4, 16, 64 or 256. A longer queue gets larger
 // ones, so that a million groups of one task each stay small.
 const (
-	blockSizes = 4
-	keptTasks  = 4096 // a pool keeps spare blocks of each size for this many
+	blockSizes    = 4
+	smallestBlock = 4
+	chainTasks    = 2048 // what a whole chain of spare blocks has room for
 )
 
 // sizeIndex picks the largest size that is at most n, or else the smallest.
 func sizeIndex(n int) int { return min(bits.Len(uint(n)>>3)/2, blockSizes-1) }
 
-// surplusBlocks holds unused blocks where the collector can reclaim them, so
-// that a burst does not cost its memory for ever.
-var surplusBlocks [blockSizes]sync.Pool
+// surplusChains holds chains of unused blocks where the collector can reclaim
+// them, so that a burst does not cost its memory for ever.
+var surplusChains [blockSizes]sync.Pool
 
-// spareBlocks recycles blocks under the pool's mutex.
+// spareBlocks recycles blocks of each size under the pool's mutex. It visits
+// surplusChains only for a whole chain at a time.
 type spareBlocks [blockSizes]struct {
 	top   *block
-	tasks int
+	tasks int    // that the chain from top has room for
+	full  *block // a whole chain in reserve
 }
 
 func (s *spareBlocks) get(queued int) *block {
 	i := sizeIndex(queued)
-	if kept, b := &s[i], s[i].top; b != nil {
-		kept.top, kept.tasks = b.next, kept.tasks-cap(b.tasks)
-		return b
+	kept := &s[i]
+	if kept.top == nil {
+		if kept.top, kept.full = kept.full, nil; kept.top == nil {
+			kept.top, _ = surplusChains[i].Get().(*block)
+		}
+		if kept.top == nil {
+			return newBlock(smallestBlock << (2 * i))
+		}
+		kept.tasks = chainTasks
 	}
-	if b, ok := surplusBlocks[i].Get().(*block); ok {
-		return b
+	b := kept.top
+	kept.top, kept.tasks = b.next, kept.tasks-cap(b.tasks)
+	return b
+}
+
+func newBlock(size int) *block {
+	if size > smallestBlock {
+		return &block{tasks: make([]task, 0, size)}
 	}
-	if i == 0 { // next to its header, a short run is fetched along with it
-		small := new(struct {
-			block
-			room [4]task
-		})
-		small.tasks = small.room[:0]
-		return &small.block
-	}
-	return &block{tasks: make([]task, 0, 4<<(2*i))}
+	small := new(struct { // next to its header, a short run is fetched along with it
+		block
+		room [smallestBlock]task
+	})
+	small.tasks = small.room[:0]
+	return &small.block
 }
 
 // put takes a block that refers to no task's function.
 func (s *spareBlocks) put(b *block) {
-	b.tasks, b.front, b.next, b.prev, b.group, b.scope = b.tasks[:0], 0, nil, nil, nil, nil
 	i := sizeIndex(cap(b.tasks))
-	if kept := &s[i]; kept.tasks < keptTasks {
-		b.next, kept.top, kept.tasks = kept.top, b, kept.tasks+cap(b.tasks)
-		return
+	kept := &s[i]
+	if kept.tasks == chainTasks {
+		if kept.full != nil {
+			surplusChains[i].Put(kept.full)
+		}
+		kept.top, kept.tasks, kept.full = nil, 0, kept.top
 	}
-	surplusBlocks[i].Put(b)
+	*b = block{tasks: b.tasks[:0], next: kept.top}
+	kept.top, kept.tasks = b, kept.tasks+cap(b.tasks)
 }
