@@ -21,7 +21,11 @@ var (
 	only     = flag.String("only", "", "leave out the commands of every other program")
 )
 
+// crashTries is for wget2, which now and then dies part-way and would look fast.
+const crashTries = 4
+
 type result struct {
+	crashed              bool
 	wall, cpu, megabytes float64
 	conduct
 }
@@ -63,6 +67,13 @@ func race(w workload) error {
 	for range *runs {
 		for i, command := range commands {
 			r, err := measure(w, command)
+			for tries := 1; err == nil && r.crashed && tries < crashTries; tries++ {
+				log.Printf("%s: crashed, and is run again: %s", w.name, command)
+				r, err = measure(w, command)
+			}
+			if err == nil && r.crashed {
+				err = errors.New("it keeps crashing")
+			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", command, err)
 			}
@@ -123,6 +134,7 @@ func measure(w workload, command string) (r result, err error) {
 		return r, err
 	}
 	r.wall, r.cpu = time.Since(began).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	r.crashed = cmd.ProcessState.ExitCode() > 128 // how GNU time reports a signal
 	peak, err := os.ReadFile("peak")
 	if err == nil {
 		_, err = fmt.Sscan(string(peak), &r.megabytes)

@@ -15,13 +15,18 @@ const ballastBytes = 48 << 20
 // can hold memory that counts as live and is never touched.
 type ballast struct {
 	garbage atomic.Int64
-	held    atomic.Pointer[[ballastBytes]byte]
+	held    atomic.Pointer[weights]
 }
+
+// weights are small, since the runtime clears all of an allocation that overlaps any used memory.
+type weights [ballastBytes / weightBytes]*[weightBytes]byte
+
+const weightBytes = 4 << 20
 
 // processBallast lets any number of crawls hold the same one.
 var processBallast struct {
 	sync.Mutex
-	weak.Pointer[[ballastBytes]byte]
+	weak.Pointer[weights]
 }
 
 func (b *ballast) count(garbage int) {
@@ -32,7 +37,10 @@ func (b *ballast) count(garbage int) {
 	defer processBallast.Unlock()
 	held := processBallast.Value()
 	if held == nil {
-		held = new([ballastBytes]byte)
+		held = new(weights)
+		for i := range held {
+			held[i] = new([weightBytes]byte)
+		}
 		processBallast.Pointer = weak.Make(held)
 	}
 	b.held.Store(held)
