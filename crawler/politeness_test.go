@@ -272,11 +272,14 @@ func TestARobotsRedirectKeepsTheOtherHostsPace(t *testing.T) {
 }
 
 func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
-	for name, c := range map[string]crawler.Crawler{
-		"by default":          {},
-		"ignoring robots.txt": {IgnoreRobots: true},
-		"and with no retries": {IgnoreRobots: true, Retries: crawler.NoRetries},
-		"and with sitemaps":   {IgnoreRobots: true, Sitemaps: true},
+	for name, c := range map[string]struct {
+		crawler.Crawler
+		dead crawler.ErrorKind
+	}{
+		"by default":          {crawler.Crawler{}, crawler.ErrConnect},
+		"ignoring robots.txt": {crawler.Crawler{IgnoreRobots: true}, crawler.ErrHostDown},
+		"and with no retries": {crawler.Crawler{IgnoreRobots: true, Retries: crawler.NoRetries}, crawler.ErrConnect},
+		"and with sitemaps":   {crawler.Crawler{IgnoreRobots: true, Sitemaps: true}, crawler.ErrHostDown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -295,11 +298,12 @@ func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
 				require.ErrorContains(t, err, "connection refused")
 				assert.Zero(t, stats.Pages)
 				<-time.After(time.Hour)
-				o := collect(t, c, nil, seeds...)
+				o := collect(t, c.Crawler, nil, seeds...)
 				for _, seed := range seeds[:4] {
 					assert.Equal(t, 200, o.pages[seed].StatusCode)
 				}
-				assert.ErrorContains(t, o.pages["http://dead/"].Err, "connection refused", "while others answer, it is the host that is dead")
+				assert.Equal(t, c.dead, o.kind("http://dead/"), "while others answer, it is the host that is dead")
+				assert.ErrorContains(t, o.pages["http://dead/"].Err, "connection refused")
 			})
 		})
 	}
