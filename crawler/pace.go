@@ -44,13 +44,15 @@ type reply struct {
 	answered bool
 	// failed is a network error or a status that is worth retrying.
 	failed bool
-	// throttled is a 429, and unreachable a request that was never sent.
-	throttled, unreachable bool
-	retried, hung          bool
-	retryAfter             time.Duration
+	// unreachable is a request that was never sent.
+	unreachable   bool
+	retried, hung bool
+	retryAfter    time.Duration
 	// served says that the host has served a page, now or before.
 	served bool
 }
+
+func (r *reply) throttled() bool { return r.status == http.StatusTooManyRequests }
 
 func (r *reply) describe() string {
 	if r.err != nil {
@@ -81,7 +83,7 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, down ve
 	h.LastKey = r.key
 	// A URL that keeps failing is probably just broken, and requests that were
 	// open together met the same trouble. Neither lengthens the row.
-	if r.retried && !r.throttled && !r.unreachable || r.began.Before(h.Last) {
+	if r.retried && !r.throttled() && !r.unreachable || r.began.Before(h.Last) {
 		if sameURL || h.Failures > 0 {
 			wait = max(wait, firstBackoff)
 		}
@@ -98,7 +100,7 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, down ve
 			Reason: "the host was given up after repeated failures; the last was: " + r.describe()}
 	}
 	ceiling := maxBackoff
-	if r.throttled {
+	if r.throttled() {
 		ceiling = maxThrottledBackoff
 	}
 	return h, max(wait, min(firstBackoff<<min(h.Failures-1, 10), ceiling, left)), verdict{}

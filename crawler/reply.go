@@ -60,7 +60,7 @@ func (h *host) fetched(p *Page, err error) {
 }
 
 func newReply(p *Page, originServed bool) reply {
-	r := reply{began: p.FetchedAt, at: time.Now(), status: p.StatusCode, err: p.Err, throttled: p.StatusCode == http.StatusTooManyRequests}
+	r := reply{began: p.FetchedAt, at: time.Now(), status: p.StatusCode, err: p.Err}
 	r.failed = busyStatus(p.StatusCode) || p.Err != nil && !hopeless(p.Err, originServed)
 	r.answered = p.StatusCode != 0 && !r.failed
 	// An origin that has worked is having an outage, which is not the URL's fault.
