@@ -16,37 +16,24 @@ import (
 // the same Memory carries on where the first stopped. The zero value is empty.
 type Memory struct {
 	recent    *Recent
+	options   Options
 	noteCount atomic.Int64
+	// claimed counts the entries that are done or handed out, against the limit.
+	claimed              atomic.Int64
+	done, failed, queued atomic.Int64
 
+	// mu is taken before a host's. A lease needs it only to reach other hosts, so
+	// a worker that loses its core holds up no host but its own.
 	mu       sync.Mutex
-	options  Options
 	hosts    map[string]*memoryHost
 	waiting  dueOrder // hosts that have entries and are neither leased nor parked
 	arrivals uint64   // keeps hosts that are due together first in, first out
 	notes    []string
-	stats    Stats
 	leases   int
-	out      int64 // entries handed out and not yet committed
 	changed  wake.Signal
 }
 
-type memoryHost struct {
-	name  string
-	queue queue
-	// seen maps a key to its entry's depth, or to taken once it has been handed out.
-	seen    map[uint64]int32
-	state   []byte
-	stats   Stats
-	due     time.Time
-	arrival uint64
-	// listed says that the host is leased, parked or waiting.
-	listed, parked bool
-}
-
-const (
-	taken      = -1
-	recentBits = 18
-)
+const recentBits = 18
 
 // Start implements [Frontier]. The outputs are replaced.
 func (m *Memory) Start(_ context.Context, o Options) error {
@@ -88,38 +75,45 @@ func (m *Memory) Seen(key uint64) bool { return m.recent.Has(key) }
 
 // Add implements [Frontier].
 func (m *Memory) Add(_ context.Context, entries []Entry, notes []string) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.add(entries, notes)
+	m.add(entries, notes, nil)
 	return nil
 }
 
-func (m *Memory) add(entries []Entry, notes []string) {
+// add takes no lock but the leased host's, if that is where all the entries go.
+func (m *Memory) add(entries []Entry, notes []string, leased *memoryHost) {
 	if len(notes) > 0 {
+		m.mu.Lock()
 		m.notes = append(m.notes, notes...)
 		m.noteCount.Store(int64(len(m.notes)))
+		m.mu.Unlock()
 	}
-	var h *memoryHost
+	for len(entries) > 0 {
+		name, n := entries[0].Host, 1
+		for n < len(entries) && entries[n].Host == name {
+			n++
+		}
+		if leased != nil && leased.name == name {
+			m.addTo(leased, entries[:n])
+		} else {
+			m.mu.Lock()
+			h := m.host(name)
+			m.addTo(h, entries[:n])
+			m.list(h)
+			m.mu.Unlock()
+		}
+		entries = entries[n:]
+	}
+}
+
+func (m *Memory) addTo(h *memoryHost, entries []Entry) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	before := h.stats.Queued
 	for i := range entries {
-		e := &entries[i]
-		if h == nil || h.name != e.Host {
-			h = m.host(e.Host)
-		}
-		m.recent.Add(e.Key)
-		depth, seen := h.seen[e.Key]
-		switch {
-		case !seen || e.IfSeen == Repeat:
-			h.stats.Queued++
-			m.stats.Queued++
-		case e.IfSeen == Promote && e.Depth < int(depth):
-			h.queue.supersede(e.Key, int(depth))
-		default:
-			continue
-		}
-		h.seen[e.Key] = int32(e.Depth)
-		h.queue.pushBack(e)
-		m.list(h)
+		m.recent.Add(entries[i].Key)
+		h.add(&entries[i])
 	}
+	m.queued.Add(h.stats.Queued - before)
 }
 
 func (m *Memory) host(name string) *memoryHost {
@@ -133,7 +127,7 @@ func (m *Memory) host(name string) *memoryHost {
 
 // list makes a host with entries wait for its turn.
 func (m *Memory) list(h *memoryHost) {
-	if h.listed || h.stats.Queued == 0 {
+	if h.listed || h.counts().Queued == 0 {
 		return
 	}
 	if now := time.Now(); h.due.Before(now) {
@@ -170,7 +164,7 @@ func (m *Memory) Acquire(ctx context.Context) (Lease, error) {
 			if due = m.waiting[0].due; !due.After(time.Now()) {
 				h := heap.Pop(&m.waiting).(*memoryHost)
 				m.leases++
-				return &memoryLease{m: m, h: h, info: HostInfo{Name: h.name, State: h.state, Done: h.stats.Done}}, nil
+				return &memoryLease{m: m, h: h, info: HostInfo{Name: h.name, State: h.state, Done: h.counts().Done}}, nil
 			}
 		case m.leases == 0:
 			return nil, ErrDrained
@@ -182,14 +176,40 @@ func (m *Memory) Acquire(ctx context.Context) (Lease, error) {
 }
 
 func (m *Memory) atLimit() bool {
-	return m.options.Limit > 0 && m.stats.Done+m.out >= m.options.Limit
+	return m.options.Limit > 0 && m.claimed.Load() >= m.options.Limit
+}
+
+// claim takes a place under the limit, if one is left.
+func (m *Memory) claim() bool {
+	for {
+		n := m.claimed.Load()
+		if m.options.Limit > 0 && n >= m.options.Limit {
+			return false
+		}
+		if m.claimed.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+}
+
+// unclaim frees a place under the limit, for which a host may be waiting.
+func (m *Memory) unclaim() {
+	if m.claimed.Add(-1); m.options.Limit > 0 {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.changed.Broadcast()
+	}
+}
+
+func (m *Memory) count(change Stats) {
+	m.done.Add(change.Done)
+	m.failed.Add(change.Failed)
+	m.queued.Add(change.Queued)
 }
 
 // Stats implements [Frontier].
 func (m *Memory) Stats(context.Context) (Stats, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.stats, nil
+	return Stats{Done: m.done.Load(), Failed: m.failed.Load(), Queued: m.queued.Load()}, nil
 }
 
 // Hosts implements [Frontier].
@@ -197,7 +217,7 @@ func (m *Memory) Hosts(_ context.Context, each func(string, Stats)) error {
 	m.mu.Lock()
 	counts := make(map[string]Stats, len(m.hosts))
 	for name, h := range m.hosts {
-		counts[name] = h.stats
+		counts[name] = h.counts()
 	}
 	m.mu.Unlock()
 	for name, stats := range counts {

@@ -26,20 +26,24 @@ func (l *memoryLease) Err() error {
 }
 
 func (l *memoryLease) Next(maxDepth int) (Entry, bool, error) {
-	l.m.mu.Lock()
-	defer l.m.mu.Unlock()
-	if l.released || l.m.atLimit() {
+	if l.released || !l.m.claim() {
 		return Entry{}, false, l.Err()
 	}
-	e, ok, err := l.h.queue.pop(l.h.name, maxDepth)
+	h := l.h
+	h.mu.Lock()
+	e, ok, err := h.queue.pop(h.name, maxDepth)
 	if ok {
-		l.tickets++
-		e.Ticket = l.tickets
-		l.out = append(l.out, e)
-		l.h.seen[e.Key] = taken
-		l.m.out++
+		h.seen[e.Key] = taken
 	}
-	return e, ok, err
+	h.mu.Unlock()
+	if !ok {
+		l.m.unclaim()
+		return e, false, err
+	}
+	l.tickets++
+	e.Ticket = l.tickets
+	l.out = append(l.out, e)
+	return e, true, nil
 }
 
 func (l *memoryLease) Commit(c Change) error {
@@ -49,31 +53,37 @@ func (l *memoryLease) Commit(c Change) error {
 	if err := journal.Append(c.Records...); err != nil {
 		return err
 	}
-	m, h := l.m, l.h
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if c.Outcome != 0 {
 		i := slices.IndexFunc(l.out, func(e Entry) bool { return e.Ticket == c.Entry.Ticket })
 		if i < 0 {
 			return ErrStale
 		}
 		l.out = slices.Delete(l.out, i, i+1)
-		m.out--
-		m.stats.Settle(c.Outcome)
-		h.stats.Settle(c.Outcome)
-	}
-	if c.Outcome == Retry {
-		h.queue.pushBack(&c.Entry)
-		m.changed.Broadcast() // its place under the limit is free again
+		l.settle(c.Outcome, &c.Entry)
 	}
 	if c.Wait > 0 {
-		h.due = time.Now().Add(c.Wait)
+		l.h.due = time.Now().Add(c.Wait)
 	}
 	if c.State != nil {
-		h.state = slices.Clone(c.State)
+		l.h.state = slices.Clone(c.State)
 	}
-	m.add(c.Found, c.Notes)
+	l.m.add(c.Found, c.Notes, l.h)
+	var settled Stats // counted last, so that the queue never looks empty too soon
+	settled.Settle(c.Outcome)
+	l.m.count(settled)
 	return nil
+}
+
+func (l *memoryLease) settle(o Outcome, e *Entry) {
+	h := l.h
+	h.mu.Lock()
+	if h.stats.Settle(o); o == Retry {
+		h.queue.pushBack(e)
+	}
+	h.mu.Unlock()
+	if o == Retry {
+		l.m.unclaim()
+	}
 }
 
 func (l *memoryLease) Release(park bool) error {
@@ -84,10 +94,12 @@ func (l *memoryLease) Release(park bool) error {
 	m, h := l.m, l.h
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	h.mu.Lock()
 	for _, e := range slices.Backward(l.out) {
 		h.queue.pushFront(&e)
 	}
-	m.out -= int64(len(l.out))
+	h.mu.Unlock()
+	m.claimed.Add(-int64(len(l.out)))
 	m.leases--
 	h.parked, h.listed = park, park
 	m.list(h)

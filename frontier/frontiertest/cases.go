@@ -41,7 +41,8 @@ var cases = []struct {
 	{name: "notes keep their order", play: notes},
 	{name: "changed settings are refused by name", play: settings, options: frontier.Options{Settings: map[string]string{"depth": "2"}}},
 	{name: "records reach their output", play: records},
-	{name: "concurrent holders finish a random web exactly once", play: randomWeb},
+	{name: "concurrent holders finish a random web exactly once", play: wholeWeb},
+	{name: "concurrent holders stop at the limit", play: partOfWeb, options: frontier.Options{Limit: limitInWeb}},
 }
 
 func done(e frontier.Entry, found ...frontier.Entry) frontier.Change {
@@ -287,8 +288,23 @@ func records(d *drive.Driver) {
 	d.T.Cleanup(func() { assert.NoError(d.T, out.Close()) })
 }
 
-func randomWeb(d *drive.Driver) {
-	const pages, hosts = 600, 7
+const pagesInWeb, limitInWeb = 600, 250
+
+func wholeWeb(d *drive.Driver) {
+	walkRandomWeb(d)
+	assert.Equal(d.T, frontier.Stats{Done: pagesInWeb}, d.Counts())
+}
+
+func partOfWeb(d *drive.Driver) {
+	walkRandomWeb(d)
+	assert.EqualValues(d.T, limitInWeb, d.Counts().Done)
+	d.Restart(frontier.Options{})
+	left := d.Counts().Queued
+	assert.Len(d.T, d.Drain(), int(left))
+}
+
+func walkRandomWeb(d *drive.Driver) {
+	const pages, hosts = pagesInWeb, 7
 	page := func(n int) frontier.Entry {
 		e := drive.Entry(fmt.Sprint("h", n%hosts), fmt.Sprint("/", n), n%3)
 		e.Data = []byte{byte(n >> 8), byte(n)}
@@ -333,5 +349,4 @@ func randomWeb(d *drive.Driver) {
 		})
 	}
 	holders.Wait()
-	assert.Equal(d.T, frontier.Stats{Done: pages}, d.Counts())
 }
