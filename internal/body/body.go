@@ -4,12 +4,11 @@
 // Receiving never waits for memory, since the server sets its pace: what does
 // not fit goes to a temporary file. Decoding comes later, away from the host's
 // connection, and learns a body's size before it allocates, so a compression
-// bomb costs no memory at all.
+// bomb costs no more memory than a page within the limit.
 package body
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -24,7 +23,6 @@ const (
 	allowance     = 256 << 10 // what any body may take without asking
 	receivingRoom = 32 << 20  // shared by the bodies that are larger
 	decodedRoom   = 64 << 20
-	usualRatio    = 8 // of HTML to its compressed size
 	firstBuffer   = 32 << 10
 )
 
@@ -150,54 +148,6 @@ func (b *Body) Received() io.Reader {
 // Size returns the body's length as received.
 func (b *Body) Size() int64 { return b.size }
 
-// Decode returns the content. It may wait for other decoded bodies to be released.
-func (b *Body) Decode() ([]byte, error) {
-	if b.file == nil && (len(b.codings) == 0 || b.size == 0) {
-		return b.room.lend(&b.received), nil
-	}
-	b.room.decoders <- struct{}{}
-	defer func() { <-b.room.decoders }()
-	b.content = newBuffer(min(max(usualRatio*b.size, firstBuffer), largestBuffer))
-	size, err := b.decodeOrMeasure()
-	if err != nil {
-		return nil, err
-	}
-	b.held = min(max(size, int64(cap(b.content.data))), b.room.capacity)
-	if err := b.room.decoded.Acquire(context.Background(), b.held); err != nil {
-		return nil, err
-	}
-	if size > b.content.size() {
-		b.content.free()
-		b.content = newBuffer(size + 1)
-		_, err = b.decodeOrMeasure()
-	}
-	return b.room.lend(&b.content), err
-}
-
-// decodeOrMeasure returns the content's size. The content buffer holds it all,
-// unless that would mean growing past largestBuffer.
-func (b *Body) decodeOrMeasure() (size int64, err error) {
-	err = b.codings.Decode(b.Received(), b.limit, func(r io.Reader) error {
-		for overwritten := int64(0); ; {
-			err := b.content.readFrom(r)
-			switch size = overwritten + b.content.size(); {
-			case size > b.limit:
-				return ErrTooLarge
-			case errors.Is(err, io.EOF):
-				return nil
-			case err != nil:
-				return err
-			case !b.content.full():
-			case size < largestBuffer:
-				b.content.double()
-			default:
-				overwritten, b.content.data = size, b.content.data[:0]
-			}
-		}
-	})
-	return size, err
-}
-
 // Release gives back all that the body holds. It may be called on the zero Body.
 func (b *Body) Release() {
 	b.dropReceived()
@@ -206,9 +156,7 @@ func (b *Body) Release() {
 		_ = b.file.Close()
 		_ = os.Remove(b.file.Name())
 	}
-	if b.held > 0 {
-		b.room.decoded.Release(b.held)
-	}
+	b.unhold()
 	*b = Body{}
 }
 

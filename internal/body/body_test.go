@@ -2,8 +2,6 @@ package body
 
 import (
 	"bytes"
-	"compress/gzip"
-	"errors"
 	"os"
 	"slices"
 	"testing"
@@ -52,11 +50,7 @@ func TestContentOutlivesReleaseUnlessItIsReused(t *testing.T) {
 	var kept, want [][]byte
 	for i, size := range []int{0, 1, firstBuffer, largestBuffer - 1, largestBuffer, largestBuffer + 1, 2 * largestBuffer, 1, firstBuffer} {
 		content := bytes.Repeat([]byte{byte(i)}, size)
-		var packed bytes.Buffer
-		w := gzip.NewWriter(&packed)
-		_, err := w.Write(content)
-		require.NoError(t, errors.Join(err, w.Close()))
-		for source, codings := range map[*bytes.Buffer]Codings{&packed: justGzip, bytes.NewBuffer(content): nil} {
+		for source, codings := range map[*bytes.Buffer]Codings{bytes.NewBuffer(zipped(t, content)): justGzip, bytes.NewBuffer(content): nil} {
 			var b Body
 			require.NoError(t, b.Receive(room, source, -1, 8<<20, codings))
 			got, err := b.Decode()

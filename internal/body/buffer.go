@@ -23,9 +23,16 @@ type buffer struct {
 	pooled *[]byte
 }
 
-func poolFor(size int) (*sync.Pool, int) {
-	shift := max(smallestShift, bits.Len(uint(size-1)))
-	return &buffers[shift-smallestShift], 1 << shift
+func shiftFor(size int64) int { return max(smallestShift, bits.Len64(uint64(size-1))) }
+
+func poolFor(size int64) *sync.Pool { return &buffers[shiftFor(size)-smallestShift] }
+
+// capacityFor returns how much memory a buffer for size bytes takes.
+func capacityFor(size int64) int64 {
+	if size > largestBuffer {
+		return size
+	}
+	return 1 << shiftFor(size)
 }
 
 // newBuffer returns an empty buffer with room for at least size bytes.
@@ -33,10 +40,9 @@ func newBuffer(size int64) buffer {
 	if size > largestBuffer {
 		return buffer{data: make([]byte, 0, size)}
 	}
-	pool, capacity := poolFor(int(size))
-	pooled, ok := pool.Get().(*[]byte)
+	pooled, ok := poolFor(size).Get().(*[]byte)
 	if !ok {
-		pooled = new(make([]byte, 0, capacity))
+		pooled = new(make([]byte, 0, capacityFor(size)))
 	}
 	return buffer{*pooled, pooled}
 }
@@ -67,8 +73,7 @@ func (b *buffer) lend(borrowed bool) []byte {
 
 func (b *buffer) free() {
 	if b.pooled != nil {
-		pool, _ := poolFor(cap(b.data))
-		pool.Put(b.pooled)
+		poolFor(int64(cap(b.data))).Put(b.pooled)
 	}
 	*b = buffer{}
 }

@@ -26,14 +26,17 @@ const (
 )
 
 // Codings are a body's content codings, in the order that they were applied.
-type Codings []coding
+type Codings []*coding
 
-// A coding opens a decoder, and returns a function that recycles it.
-type coding func(io.Reader) (io.Reader, func(), error)
+type coding struct {
+	// open returns a decoder, and a function that recycles it.
+	open func(io.Reader) (io.Reader, func(), error)
+}
 
 var (
-	justGzip = Codings{openGzip}
-	byName   = map[string]coding{"gzip": openGzip, "x-gzip": openGzip, "deflate": openDeflate, "br": openBrotli, "zstd": openZstd}
+	gzipCoding = &coding{openGzip}
+	justGzip   = Codings{gzipCoding}
+	byName     = map[string]*coding{"gzip": gzipCoding, "x-gzip": gzipCoding, "deflate": {openDeflate}, "br": {openBrotli}, "zstd": {openZstd}}
 )
 
 // ParseCodings reads Content-Encoding values. An unknown coding counts as none.
@@ -43,8 +46,8 @@ func ParseCodings(values []string) (c Codings) {
 	}
 	for _, value := range values {
 		for name := range strings.SplitSeq(value, ",") {
-			if open := byName[strings.ToLower(strings.TrimSpace(name))]; open != nil && len(c) <= maxCodings {
-				c = append(c, open)
+			if known := byName[strings.ToLower(strings.TrimSpace(name))]; known != nil && len(c) <= maxCodings {
+				c = append(c, known)
 			}
 		}
 	}
@@ -57,8 +60,8 @@ func (c Codings) Decode(r io.Reader, limit int64, use func(io.Reader) error) err
 	if len(c) > maxCodings {
 		return fmt.Errorf("it is compressed more than %d times", maxCodings)
 	}
-	for i, open := range slices.Backward(c) {
-		decoded, recycle, err := open(r)
+	for i, layer := range slices.Backward(c) {
+		decoded, recycle, err := layer.open(r)
 		if errors.Is(err, io.EOF) {
 			return use(bytes.NewReader(nil)) // servers label empty bodies too
 		}
