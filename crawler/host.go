@@ -28,6 +28,7 @@ type host struct {
 	inScope bool
 	group   *workpool.Group
 	gate    *gate
+	menu    *frontier.Recent // see [host.seen]
 
 	mu    sync.Mutex
 	lease frontier.Lease // nil once released
@@ -52,6 +53,7 @@ func (r *run) openHost(lease frontier.Lease) error {
 		return errors.Join(err, lease.Release(false))
 	}
 	h := &host{run: r, name: info.Name, lease: lease, state: state, done: info.Done, inScope: r.scope.hasHost(info.Name)}
+	h.menu = frontier.NewRecent(menuBits)
 	width := r.widthOf(h.inScope)
 	h.group, h.gate = r.pool.Group(r.fetchCtx, width), r.gates.open(h.name, width)
 	r.roster.add(h)
