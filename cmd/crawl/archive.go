@@ -23,7 +23,7 @@ func (f *archiveFlags) apply(j *job) error {
 	}
 	options := warc.Options{MaxBody: int64(f.MaxFile), Software: "crawl/" + currentVersion()}
 	switch ending := strings.ToLower(filepath.Ext(f.WARC)); {
-	case f.WARC == "-":
+	case isStdout(f.WARC):
 		return usageError{errors.New("--warc needs a file, since standard output has the command's own results")}
 	case ending == ".zst", ending == ".xz", ending == ".bz2", ending == ".zip", ending == ".wacz":
 		return usageError{fmt.Errorf("--warc cannot write %s: end the name with .warc.gz or .warc", ending)}

@@ -123,18 +123,16 @@ func (c *checkCmd) openOutput(j *job) (*journal.File, error) {
 
 // atRisk lists the site's files, if the output could be one of them.
 func (c *checkCmd) atRisk(checker *linkcheck.Checker) []string {
-	if c.toStdout() {
+	if isStdout(c.Output) {
 		return nil
 	}
 	return checker.Files()
 }
 
-func (c *checkCmd) toStdout() bool { return c.Output == "" || c.Output == "-" }
-
 func (c *checkCmd) format(e *env) linkcheck.Format {
-	terminal := c.toStdout() && console.Width(e.stdout) > 0
+	terminal := isStdout(c.Output) && console.Width(e.stdout) > 0
 	byEnding := map[string]string{".txt": "text", ".csv": "csv", ".xml": "junit"}[endingOf(c.Output)]
-	format := linkcheck.Format{Name: cmp.Or(byEnding, "jsonl"), Terminal: terminal, File: !c.toStdout()}
+	format := linkcheck.Format{Name: cmp.Or(byEnding, "jsonl"), Terminal: terminal, File: !isStdout(c.Output)}
 	if c.Format != nil {
 		format.Name = *c.Format
 	} else if terminal {

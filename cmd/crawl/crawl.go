@@ -136,7 +136,7 @@ func (c *crawlCmd) encodeCSV(rec *recorder.Recorder, out *journal.File, selected
 	if err != nil {
 		return nil, fmt.Errorf("--select: %w", err)
 	}
-	if c.Output != "" && c.Output != "-" { // in a pipe it would only spoil the first column's name
+	if !isStdout(c.Output) { // in a pipe it would only spoil the first column's name
 		out.Header = []byte(sheet.BOM)
 	}
 	rec.Encode, out.Header = table.AppendRow, table.AppendHeader(out.Header)

@@ -125,11 +125,11 @@ func sameFile(a, b string) bool {
 	return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
 }
 
-// output returns a file that commits with the crawl. An empty path or "-" is standard output.
+// output returns a file that commits with the crawl.
 func (j *job) output(name, path string) (*journal.File, error) {
 	out := journal.New(name, path)
 	j.Settings[name+" going to"] = "a file"
-	if path == "" || path == "-" {
+	if isStdout(path) {
 		stdout := j.stdout
 		if console.Width(stdout) > 0 {
 			stdout = j.console.Above(stdout)

@@ -28,7 +28,7 @@ Examples:
 }
 
 func (c *reportCmd) Run(e *env) error {
-	toStdout := c.Output == "" || c.Output == "-"
+	toStdout := isStdout(c.Output)
 	if c.Output == "" && console.Width(e.stdout) > 0 {
 		return usageError{errors.New("name the page to write, as in -o report.html")}
 	}

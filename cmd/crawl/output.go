@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// isStdout reports whether an -o means standard output.
+func isStdout(path string) bool { return path == "" || path == "-" }
+
 // misleadingEndings promise a kind of file that no format is.
 var misleadingEndings = []string{".gz", ".bz2", ".xz", ".zst", ".zip", ".tsv", ".xls", ".xlsx", ".ods", ".parquet"}
 
