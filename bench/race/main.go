@@ -123,6 +123,9 @@ func measure(w workload, command string) (r result, err error) {
 		s.forget()
 		command = timed
 	}
+	if strings.HasPrefix(command, "wget2 ") { // now and then it spins for ever, which then counts as a crash
+		command = "timeout --foreground --signal KILL 120 " + command
+	}
 	// GNU time gives the peak memory, since a child of ours would start with our own peak.
 	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}
