@@ -160,7 +160,7 @@ func (m *Memory) Acquire(ctx context.Context) (Lease, error) {
 	for {
 		var due time.Time
 		switch {
-		case len(m.waiting) > 0 && !m.atLimit():
+		case len(m.waiting) > 0 && m.underLimit(m.claimed.Load()):
 			if due = m.waiting[0].due; !due.After(time.Now()) {
 				h := heap.Pop(&m.waiting).(*memoryHost)
 				m.leases++
@@ -175,15 +175,15 @@ func (m *Memory) Acquire(ctx context.Context) (Lease, error) {
 	}
 }
 
-func (m *Memory) atLimit() bool {
-	return m.options.Limit > 0 && m.claimed.Load() >= m.options.Limit
+func (m *Memory) underLimit(claimed int64) bool {
+	return m.options.Limit <= 0 || claimed < m.options.Limit
 }
 
 // claim takes a place under the limit, if one is left.
 func (m *Memory) claim() bool {
 	for {
 		n := m.claimed.Load()
-		if m.options.Limit > 0 && n >= m.options.Limit {
+		if !m.underLimit(n) {
 			return false
 		}
 		if m.claimed.CompareAndSwap(n, n+1) {

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/crawl/crawl/crawler/warc"
 )
@@ -22,7 +20,7 @@ func (f *archiveFlags) apply(j *job) error {
 		return nil
 	}
 	options := warc.Options{MaxBody: int64(f.MaxFile), Software: "crawl/" + currentVersion()}
-	switch ending := strings.ToLower(filepath.Ext(f.WARC)); {
+	switch ending := endingOf(f.WARC); {
 	case isStdout(f.WARC):
 		return usageError{errors.New("--warc needs a file, since standard output has the command's own results")}
 	case ending == ".zst", ending == ".xz", ending == ".bz2", ending == ".zip", ending == ".wacz":
