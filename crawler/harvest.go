@@ -70,6 +70,10 @@ func (h *harvest) links(links []scan.Link, resolver *urls.Resolver, banned bool)
 
 // link gathers one link, and reports whether there is room for more.
 func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth int, banned bool) bool {
+	menu, fingerprint := h.page.host.menu, resolver.Fingerprint(written)
+	if menu.Has(fingerprint) {
+		return true
+	}
 	ref, err := resolver.Resolve(written)
 	if h.spent += len(ref.URL); h.spent > harvestBytes {
 		h.page.Err = failure(ErrTooLarge, errTooManyLinks)
@@ -82,7 +86,11 @@ func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth
 		h.skip(SkipInvalid, written)
 	default:
 		key := urls.Key(ref.URL)
-		if h.page.host.seen(key) || h.repeats(key) {
+		if h.page.run.Frontier.Seen(key) {
+			menu.Add(fingerprint)
+			break
+		}
+		if h.repeats(key) {
 			break
 		}
 		if banned {
@@ -93,23 +101,6 @@ func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth
 		h.offer(frontier.Entry{URL: url, Host: urls.Host(url), Key: key, Kind: uint8(kind), Depth: depth, Referrer: h.page.URL})
 	}
 	return true
-}
-
-// menuBits gives a host room for 128 keys, in 1 KiB.
-const menuBits = 7
-
-// seen is [frontier.Frontier.Seen] for a link on one of the host's pages, most of
-// which repeat a menu. The frontier scatters those keys among every other
-// host's, so in a wide crawl each would have to come from main memory.
-func (h *host) seen(key uint64) bool {
-	if h.menu.Has(key) {
-		return true
-	}
-	seen := h.run.Frontier.Seen(key)
-	if seen {
-		h.menu.Add(key)
-	}
-	return seen
 }
 
 func (h *harvest) repeats(key uint64) bool {

@@ -17,6 +17,8 @@ const (
 	longWait = time.Second
 	// turn is how many URLs a host takes before it makes way for others that wait.
 	turn = 1000
+	// menuBits gives a host room for 512 fingerprints, in 4 KiB.
+	menuBits = 9
 )
 
 // A host works through one lease, with a work group of its own that lets one
@@ -28,7 +30,9 @@ type host struct {
 	inScope bool
 	group   *workpool.Group
 	gate    *gate
-	menu    *frontier.Recent // see [host.seen]
+	// menu holds the fingerprints of links to URLs that the frontier has seen. Most
+	// links repeat one from a neighbouring page, and need not be resolved again.
+	menu *frontier.Recent
 
 	mu    sync.Mutex
 	lease frontier.Lease // nil once released

@@ -54,6 +54,7 @@ type Resolver struct {
 
 	// Offsets in base: its host, its path, the end of its folder, the end of its path.
 	hostAt, pathAt, folderEnd, pathEnd int
+	hashes                             baseHashes
 }
 
 // Reset sets the base, a canonical URL or "" for none, and the page's
@@ -67,6 +68,7 @@ func (r *Resolver) Reset(base string, enc encoding.Encoding) {
 	path, _, _ := strings.Cut(base[r.pathAt:], "?")
 	r.pathEnd = r.pathAt + len(path)
 	r.folderEnd = r.pathAt + strings.LastIndexByte(path, '/') + 1
+	r.hashes = r.hashBase()
 }
 
 // Resolve resolves link, which is UTF-8 with its HTML entities decoded.

@@ -146,14 +146,19 @@ func agreesWithLibrary(t require.TestingT, base, link string) {
 
 var testBases = []string{"", testBase, "http://example.com/", "http://127.0.0.1:8080//a//?", "https://[::1]:80/%2F/x", "http://xn--bcher-kva.example:443/a/"}
 
-func TestResolverAgreesWithTheLibrary(t *testing.T) {
+// awkwardLinks makes links of up to so many of the pieces that parsers get wrong.
+func awkwardLinks(most int) *rapid.Generator[string] {
 	starts := []string{"", "", "", "/", "//", "http://", "https://", "http:", "HTTPS://", "https://example.com", "http://127.0.0.1"}
 	pieces := strings.Split("/ / / . .. ./ ../ ? # : @ \\ % %2e %2E %2F %41 a b.c Z 0 1 08 0x 255 256 1.2.3.4 :80 :443 :8080 :65536 - _ xn-- "+
 		"example.com [ ] [::1] | ^ ' \" ` { < é \xff \xc3 \x00 \x7f \t \n mailto:", " ")
-	links := rapid.Custom(func(t *rapid.T) string {
-		rest := rapid.SliceOfN(rapid.SampledFrom(append(pieces, " ")), 0, 8).Draw(t, "pieces")
+	return rapid.Custom(func(t *rapid.T) string {
+		rest := rapid.SliceOfN(rapid.SampledFrom(append(pieces, " ")), 0, most).Draw(t, "pieces")
 		return rapid.SampledFrom(starts).Draw(t, "start") + strings.Join(rest, "")
 	})
+}
+
+func TestResolverAgreesWithTheLibrary(t *testing.T) {
+	links := awkwardLinks(8)
 	for seed := range 20_000 {
 		agreesWithLibrary(t, testBases[seed%len(testBases)], links.Example(seed))
 	}
