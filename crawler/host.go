@@ -152,6 +152,9 @@ func (h *host) atLimit(uncommitted int) bool {
 // dispatch sends a page on its way, and reports false if it has to wait.
 func (h *host) dispatch(p *Page) bool {
 	now := time.Now()
+	if p.entry.Attempts > 0 && p.entry.Attempts >= h.run.Retries && h.inScope && h.state.served() {
+		h.wait(now, h.state.beforeLastTry(p.entry.Key, now, h.run.HostTimeout), frontier.Change{})
+	}
 	refusal, needRobots := h.judge(p.URL, now)
 	switch {
 	case refusal != nil && refusal.Kind == ErrHostDown && h.keepsQueue():

@@ -20,6 +20,8 @@ const (
 	// leastHangs is how many requests in a row must time out before a host is
 	// given up. Two or three URLs that hang would use up HostTimeout by themselves.
 	leastHangs = 6
+	// restartTime is how long a server that has worked is given to come back, however short its queue.
+	restartTime = 15 * time.Second
 	// secondChance is how long a host stays given up, for links to it that are found later.
 	secondChance = 10 * time.Minute
 )
@@ -32,6 +34,18 @@ type health struct {
 	Last     time.Time `json:"last,omitzero"`
 	// LastKey is the URL that failed last.
 	LastKey uint64 `json:"last_key,omitempty"`
+	// FirstKey is the URL that began the row, unless the host has said when to come back.
+	FirstKey uint64 `json:"first_key,omitempty"`
+}
+
+// beforeLastTry returns the wait before a URL's last try. If the URL that began
+// the row is back at the front, the whole queue has failed in between. A short
+// queue gets there in a second, which a mere restart would outlast.
+func (h *health) beforeLastTry(key uint64, now time.Time, hostTimeout time.Duration) time.Duration {
+	if key != h.FirstKey {
+		return 0
+	}
+	return h.Since.Add(min(restartTime, hostTimeout)).Sub(now)
 }
 
 // A reply is what one request says about its host.
@@ -68,7 +82,7 @@ type policy struct {
 }
 
 // pace turns a reply into the host's next wait, and perhaps the verdict to give
-// it up. It is the only place that decides either.
+// it up. Only this file decides either.
 func pace(h health, r reply, p policy) (next health, wait time.Duration, down verdict) {
 	if r.retryAfter > max(maxDelay, p.hostTimeout) {
 		until := r.at.Add(r.retryAfter)
@@ -81,6 +95,9 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, down ve
 	}
 	sameURL := h.LastKey == r.key
 	h.LastKey = r.key
+	if r.retryAfter > 0 {
+		h.FirstKey = 0
+	}
 	// A URL that keeps failing is probably just broken, and requests that were
 	// open together met the same trouble. Neither lengthens the row.
 	if r.retried && !r.throttled() && !r.unreachable || r.began.Before(h.Last) {
@@ -92,7 +109,9 @@ func pace(h health, r reply, p policy) (next health, wait time.Duration, down ve
 
 	h.Last = r.at
 	if h.Failures++; h.Failures == 1 {
-		h.Since = r.at
+		if h.Since = r.at; r.retryAfter == 0 {
+			h.FirstKey = r.key
+		}
 	}
 	left := p.hostTimeout - r.at.Sub(h.Since)
 	if left <= 0 && (!r.hung || h.Failures >= leastHangs) || !r.served && h.Failures > p.retries {

@@ -118,6 +118,33 @@ func TestAnOutageCostsProbesNotURLs(t *testing.T) {
 	assert.Equal(t, map[int]int64{200: 2}, o.stats.Statuses, "failing to reach a host spends no retries")
 }
 
+func TestARestartCostsNoURLHoweverShortTheQueue(t *testing.T) {
+	for name, trouble := range map[string]http.HandlerFunc{"502": Reply(502, ""), "429": Reply(429, ""), "cut off": Fail(io.ErrUnexpectedEOF)} {
+		for queued := 1; queued <= 8; queued++ {
+			o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(queued)...), "*": outage(14*second, trouble)})
+			assert.Equal(t, map[int]int64{200: int64(queued + 1)}, o.stats.Statuses, "%s with %d queued", name, queued)
+		}
+	}
+}
+
+func TestOnlyAHostThatMayBeRestartingHoldsALastTryBack(t *testing.T) {
+	broken := Reply(503, "")
+	for name, c := range map[string]struct {
+		crawler.Crawler
+		site Site
+		took time.Duration
+	}{
+		"nothing else answers":  {site: Site{"/": Links("/x"), "/x": broken}, took: 15 * second},
+		"within HostTimeout":    {crawler.Crawler{HostTimeout: 3 * second}, Site{"/": Links("/x"), "/x": broken}, 3 * second},
+		"another URL answers":   {site: Site{"/": Links("/x", "/ok"), "/x": broken}, took: second / 2},
+		"it has never worked":   {site: Site{"/": broken}, took: second},
+		"it says when to retry": {site: Site{"/": Links("/x"), "/x": Reply(503, "", "Retry-After", "2")}, took: 4 * second},
+		"it is out of scope":    {crawler.Crawler{OutsideLinks: true}, Site{"a/": Links("http://b/", "http://b/x"), "b/x": broken}, second},
+	} {
+		assert.Equal(t, c.took, simulate(t, c.Crawler, c.site).took, name)
+	}
+}
+
 func TestADeadHostIsGivenUp(t *testing.T) {
 	t.Run("after the host timeout, if it has worked", func(t *testing.T) {
 		o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(500)...), "*": refused})
