@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -89,7 +88,7 @@ func (e *env) exitStatus(err error) int {
 		return 0
 	case e.ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return exitInterrupted
-	case errors.Is(err, errReported), errors.Is(err, syscall.EPIPE): // a reader such as head has had enough
+	case errors.Is(err, errReported), readerLeft(err):
 		return exitFailed
 	}
 	e.console.Say("crawl: " + err.Error())

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/console"
@@ -172,7 +171,7 @@ func (j *job) run(process crawler.Processor) (crawler.Stats, error) {
 	switch {
 	case err == nil && stats.Pages == 0 && stats.Done > 0 && stats.End == crawler.Finished:
 		j.tell(j.flags.finishedAlready(stats))
-	case (stats.Pages > 0 || err == nil) && !errors.Is(err, syscall.EPIPE):
+	case (stats.Pages > 0 || err == nil) && !readerLeft(err):
 		j.tell(console.Summary(stats))
 	}
 	if stats.Queued > 0 && j.Frontier != nil {

@@ -1,0 +1,21 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAReaderThatLeftIsRecognisedOnThisSystem(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	require.NoError(t, reader.Close())
+	_, err = writer.WriteString("record\n")
+	assert.True(t, readerLeft(err), "%v", err)
+
+	require.NoError(t, writer.Close())
+	_, err = writer.WriteString("record\n")
+	assert.False(t, readerLeft(err), "%v", err)
+}
