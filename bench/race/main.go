@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -21,8 +22,11 @@ var (
 	only     = flag.String("only", "", "leave out the commands of every other program")
 )
 
-// crashTries is for wget2, which now and then dies part-way and would look fast.
-const crashTries = 4
+// Now and then wget2 dies part-way, and would look fast, or spins for ever. Either counts as a crash.
+const (
+	crashTries = 4
+	hangLimit  = 2 * time.Minute
+)
 
 type result struct {
 	crashed              bool
@@ -123,23 +127,28 @@ func measure(w workload, command string) (r result, err error) {
 		s.forget()
 		command = timed
 	}
-	if strings.HasPrefix(command, "wget2 ") { // now and then it spins for ever, which then counts as a crash
-		command = "timeout --foreground --signal KILL 120 " + command
-	}
 	// GNU time gives the peak memory, since a child of ours would start with our own peak.
 	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}
 	if w.name == "shared" {
 		cmd.Stderr = os.Stderr
 	}
+	mayHang := strings.HasPrefix(command, "wget2 ")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: mayHang}
 	began := time.Now()
-	if err := cmd.Run(); cmd.ProcessState == nil { // a broken link may set the exit status
+	if err := cmd.Start(); err != nil {
+		return r, err
+	}
+	if mayHang {
+		defer time.AfterFunc(hangLimit, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }).Stop()
+	}
+	if err := cmd.Wait(); cmd.ProcessState == nil { // a broken link may set the exit status
 		return r, err
 	}
 	r.wall, r.cpu = time.Since(began).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	r.crashed = cmd.ProcessState.ExitCode() > 128 // how GNU time reports a signal
+	r.crashed = !cmd.ProcessState.Exited() || cmd.ProcessState.ExitCode() > 128 // how GNU time reports a signal
 	peak, err := os.ReadFile("peak")
-	if err == nil {
+	if err == nil && !r.crashed {
 		_, err = fmt.Sscan(string(peak), &r.megabytes)
 		r.megabytes /= 1024
 	}
