@@ -56,3 +56,10 @@ func TestLinksGiveTheirPlaceHoweverThePageWasSaved(t *testing.T) {
 		})
 	}
 }
+
+func TestALinkSpelledAlikeOnAnotherPageIsStillFollowed(t *testing.T) {
+	links := testweb.Links
+	site := testweb.Site{"/": links("/d/1"), "/d/1": links("x", "?q", "2"), "/d/2": links("x", "?q", "/e/1"), "/e/1": links("x", "?q"), "*": links()}
+	o := simulate(t, crawler.Crawler{Delay: second / 10}, site)
+	assert.ElementsMatch(t, paths("a", "/", "/d/1", "/d/1?q", "/d/x", "/d/2", "/d/2?q", "/e/1", "/e/1?q", "/e/x"), o.Pages())
+}
