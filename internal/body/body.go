@@ -54,6 +54,15 @@ func NewRoom(maxBody int64, reuse bool) *Room {
 // Close ends the room's hold on memory, which a kept page would otherwise prolong.
 func (r *Room) Close() { r.ballast.held.Store(nil) }
 
+// bufferToLend returns a buffer for size bytes that lend need not copy. A tiny one is
+// pooled all the same, since a body that understates its size is measured through it.
+func (r *Room) bufferToLend(size int64) buffer {
+	if r.reuse || size < 1<<smallestShift {
+		return newBuffer(size)
+	}
+	return buffer{data: make([]byte, 0, size)}
+}
+
 // lend returns a buffer's bytes, for as long as the room's bodies are to stay valid.
 func (r *Room) lend(b *buffer) []byte {
 	if !r.reuse {
@@ -84,8 +93,8 @@ func (b *Body) Receive(room *Room, r io.Reader, length, limit int64, c Codings) 
 		return ErrTooLarge
 	case length < 0 || !b.claim(length+1):
 		b.received = newBuffer(firstBuffer)
-	case len(c) == 0 && !room.reuse:
-		b.received.data = make([]byte, 0, length+1) // the caller's to keep, with no copy
+	case len(c) == 0:
+		b.received = room.bufferToLend(length + 1)
 	default:
 		b.received = newBuffer(length + 1)
 	}

@@ -54,7 +54,7 @@ func (b *Body) statedSize() (size int64, ok bool) {
 func (b *Body) decodeInto(size int64) (int64, error) {
 	b.content.free()
 	b.hold(capacityFor(size + 1))
-	b.content = newBuffer(size + 1) // a byte to spare lets the last read meet the end
+	b.content = b.room.bufferToLend(size + 1) // a byte to spare lets the last read meet the end
 	return b.decodeOrMeasure(0)
 }
 

@@ -27,6 +27,11 @@ func receiveZipped(t *testing.T, room *Room, packed []byte, limit int64) *Body {
 }
 
 func TestAWronglyStatedSizeChangesNothing(t *testing.T) {
+	t.Run("reused", func(t *testing.T) { decodeWronglyStatedSizes(t, true) })
+	t.Run("kept", func(t *testing.T) { decodeWronglyStatedSizes(t, false) })
+}
+
+func decodeWronglyStatedSizes(t *testing.T, reuse bool) {
 	const limit = 3 << 20
 	for _, size := range []int{0, 1, 4 << 10, 100_000, largestBuffer, limit, limit + 1} {
 		content := bytes.Repeat([]byte("0123456789"), size/10+1)[:size]
@@ -36,9 +41,10 @@ func TestAWronglyStatedSizeChangesNothing(t *testing.T) {
 			forms = append(forms, binary.LittleEndian.AppendUint32(slices.Clone(whole), uint32(lie)))
 		}
 		for form, packed := range forms {
-			room := NewRoom(limit, true)
+			room := NewRoom(limit, reuse)
 			b := receiveZipped(t, room, packed, limit)
 			got, err := b.Decode()
+			assert.GreaterOrEqual(t, cap(b.content.data), 4<<10, "a smaller buffer makes measuring slow")
 			if size > limit {
 				require.ErrorIs(t, err, ErrTooLarge, "form %d", form)
 			} else {
@@ -50,6 +56,14 @@ func TestAWronglyStatedSizeChangesNothing(t *testing.T) {
 			assert.True(t, room.decoded.TryAcquire(room.capacity))
 		}
 	}
+}
+
+func TestAKeptGzipBodyIsNotCopied(t *testing.T) {
+	b := receiveZipped(t, NewRoom(1<<20, false), zipped(t, make([]byte, 30_000)), 1<<20)
+	defer b.Release()
+	got, err := b.Decode()
+	require.NoError(t, err)
+	assert.Same(t, &b.content.data[0], &got[0])
 }
 
 func TestABombGetsNoBufferOfItsSize(t *testing.T) {
