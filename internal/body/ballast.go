@@ -6,8 +6,12 @@ import (
 	"weak"
 )
 
-// ballastBytes is the ballast's size, and how much garbage a crawl makes before it takes one.
-const ballastBytes = 48 << 20
+const (
+	ballastBytes = 48 << 20
+	// ballastAfter is how much garbage a crawl makes before it takes the ballast. Sooner
+	// spares large crawls some collections, and costs small ones fresh memory.
+	ballastAfter = 12 << 20
+)
 
 // A ballast spaces out collections while bodies are the caller's to keep. Those
 // are garbage at the speed of the network, and with a crawl's small heap the
@@ -30,7 +34,7 @@ var processBallast struct {
 }
 
 func (b *ballast) count(garbage int) {
-	if total := b.garbage.Add(int64(garbage)); total < ballastBytes || total-int64(garbage) >= ballastBytes {
+	if total := b.garbage.Add(int64(garbage)); total < ballastAfter || total-int64(garbage) >= ballastAfter {
 		return
 	}
 	processBallast.Lock()

@@ -20,7 +20,7 @@ func TestOnlyLargeCrawlsThatKeepBodiesHoldTheOneBallast(t *testing.T) {
 	assert.Nil(t, after(10, false).ballast.held.Load())
 	assert.Nil(t, after(100, true).ballast.held.Load())
 
-	first, second := after(100, false), after(100, false)
+	first, second := after(12, false), after(100, false)
 	require.NotNil(t, first.ballast.held.Load())
 	assert.Same(t, first.ballast.held.Load(), second.ballast.held.Load())
 	first.Close()
