@@ -84,8 +84,11 @@ type Crawler struct {
 	HostTimeout time.Duration
 	// IgnoreRobots disregards robots.txt, its Crawl-delay, and nofollow.
 	IgnoreRobots bool
+	// IgnoreNoFollow follows the links of pages that say nofollow, and still obeys robots.txt.
+	IgnoreNoFollow bool
 
-	// UserAgent is sent with each request. Up to its first slash or space, it is our name in robots.txt.
+	// UserAgent is sent with each request. Our name in robots.txt is its first word or,
+	// in one that starts as a browser's does, the bot that it goes on to name.
 	UserAgent string
 	// Header is secret: it goes only to the seeds' hosts and their www twins, never from https to http.
 	Header http.Header

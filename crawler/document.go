@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -73,13 +74,17 @@ func (p *Page) utf8() []byte {
 }
 
 func (p *Page) parse() (*goquery.Document, error) {
+	text := p.utf8()
+	size, err := scan.Complexity(text)
+	if err != nil {
+		return nil, err
+	}
+	if !p.released && p.run.trees.Acquire(context.Background(), size) == nil {
+		p.treeSize += size
+	}
 	// More parsers than cores would only hold more half-built trees.
 	p.run.cores <- struct{}{}
 	defer func() { <-p.run.cores }()
-	text := p.utf8()
-	if err := scan.Complexity(text); err != nil {
-		return nil, err
-	}
 	root, err := html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(p.run.Renderer != nil))
 	if err != nil {
 		return nil, err

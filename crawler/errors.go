@@ -38,6 +38,7 @@ const (
 	ErrTrap           ErrorKind = "trap"
 	ErrHostDown       ErrorKind = "host_down"
 	ErrPrivateAddress ErrorKind = "private_address"
+	ErrBlocked        ErrorKind = "blocked"
 )
 
 func (k ErrorKind) Error() string { return string(k) }
@@ -78,6 +79,8 @@ func classify(err error) *Error {
 	op, _ := errors.AsType[*net.OpError](err)
 	netErr, _ := errors.AsType[net.Error](err)
 	switch {
+	case is[*transport.ProxyError](err):
+		return failure(ErrConnect, err)
 	case errors.Is(err, transport.ErrHeadersTooLarge), errors.Is(err, body.ErrTooLarge):
 		return failure(ErrTooLarge, err)
 	case is[*net.DNSError](err), unreached && reach.Stage == transport.Resolve:
@@ -97,13 +100,13 @@ func classify(err error) *Error {
 // unreachable reports whether a request failed before it was sent.
 func unreachable(err error) bool {
 	kind := KindOf(err)
-	return kind == ErrDNS || kind == ErrConnect || kind == ErrTLS || is[*transport.ReachError](err)
+	return kind == ErrDNS || kind == ErrConnect && !is[*transport.ProxyError](err) || kind == ErrTLS || is[*transport.ReachError](err)
 }
 
 // hopeless reports whether asking again would give the same error. A missing
 // name or a bad certificate is final unless the origin has been seen to work.
 func hopeless(err error, served bool) bool {
-	if kind := KindOf(err); kind == ErrPrivateAddress || kind == ErrTooLarge {
+	if kind := KindOf(err); kind == ErrPrivateAddress || kind == ErrTooLarge || kind == ErrBlocked {
 		return true
 	}
 	dns, _ := errors.AsType[*net.DNSError](err)

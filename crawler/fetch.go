@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
 )
 
@@ -41,7 +42,11 @@ func (h *host) send(p *Page, read func(*http.Response) error) (err error) {
 
 	p.FetchedAt, p.deadline = now, d
 	defer func() { p.Elapsed, p.deadline = time.Since(now), nil }()
-	resp, err := r.client.RoundTrip(p.request(d.ctx))
+	ctx := d.ctx
+	if d.paced {
+		ctx = transport.SendOnce(ctx)
+	}
+	resp, err := r.client.RoundTrip(p.request(ctx))
 	if err != nil {
 		return d.explain(err)
 	}
@@ -52,6 +57,11 @@ func (h *host) send(p *Page, read func(*http.Response) error) (err error) {
 		}
 	}()
 	p.readHeaders(resp)
+	if err := challengeOf(resp.Header); err != nil {
+		p.Location = ""
+		discard(resp)
+		return err
+	}
 	return d.explain(read(resp))
 }
 
@@ -120,6 +130,7 @@ type deadline struct {
 	cancel context.CancelCauseFunc
 	timer  *time.Timer
 	limit  time.Duration
+	paced  bool
 }
 
 // begin starts the clock for a request. It returns nil if the host may no
@@ -136,9 +147,10 @@ func (h *host) begin() (*deadline, time.Time) {
 		d := h.deadlines[last]
 		h.deadlines = h.deadlines[:last]
 		d.extend()
+		d.paced = h.delay() > 0
 		return d, now
 	}
-	d := &deadline{limit: h.run.Timeout}
+	d := &deadline{limit: h.run.Timeout, paced: h.delay() > 0}
 	d.ctx, d.cancel = context.WithCancelCause(h.run.fetchCtx)
 	d.timer = time.AfterFunc(d.limit, func() { d.cancel(timeout{fmt.Sprint("the request timed out after ", d.limit)}) })
 	return d, now

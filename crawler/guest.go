@@ -9,18 +9,19 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/crawl/crawl/internal/admit"
 	"github.com/crawl/crawl/internal/body"
 	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
 )
 
 var (
 	errExcluded = errors.New("the URL is excluded")
-	errLogsOut  = errors.New("the URL may log the crawl out")
+	errActs     = errors.New("the URL may change something for the user who is signed in")
 )
 
 // A Subrequest is what a [Renderer] knows about one of a page's own requests.
@@ -131,7 +132,7 @@ func (g guest) RoundTrip(req *http.Request) (*http.Response, error) {
 
 func (g guest) answer(req *http.Request) (*answer, error) {
 	r := g.page.run
-	if err := r.refuses(req.URL); err != nil {
+	if err := r.refuses(req); err != nil {
 		return nil, err
 	}
 	sub, _ := req.Context().Value(subrequestKey{}).(Subrequest)
@@ -140,6 +141,9 @@ func (g guest) answer(req *http.Request) (*answer, error) {
 		v, err := g.visit(req, sub)
 		if err != nil {
 			return nil, err
+		}
+		if v.delay > 0 {
+			req = req.WithContext(transport.SendOnce(req.Context()))
 		}
 		a, err := r.ask(req, sub.Credentials)
 		v.end(a)
@@ -151,17 +155,20 @@ func (g guest) answer(req *http.Request) (*answer, error) {
 	return fetch()
 }
 
-// refuses applies the rules that keep a crawl from doing harm. A script named logout.js does none.
-func (r *run) refuses(u *url.URL) error {
-	address := u.String()
-	isCode := slices.Contains([]string{".js", ".mjs", ".css"}, path.Ext(u.Path))
-	switch {
-	case matchesAny(r.Exclude, address):
+// refuses applies the rules that keep a crawl from doing harm.
+func (r *run) refuses(req *http.Request) (err error) {
+	if matchesAny(r.Exclude, req.URL.String()) {
 		return errExcluded
-	case r.signedIn && !isCode && logout.MatchString(u.RequestURI()) && !r.namesLogout(address):
-		return errLogsOut
 	}
-	return nil
+	var content []byte
+	if r.signedIn && req.Body != nil && req.Body != http.NoBody {
+		content, err = io.ReadAll(req.Body)
+		req.Body = io.NopCloser(bytes.NewReader(content))
+	}
+	if r.signedIn && admit.RequestActs(req, content, r.Include) {
+		return errActs
+	}
+	return err
 }
 
 // borrowsSecrets reports whether the request would carry secrets on behalf of a

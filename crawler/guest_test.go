@@ -259,3 +259,22 @@ func TestMaxTimeDoesNotWaitForRendering(t *testing.T) {
 		assert.EqualValues(t, 1, stats.Queued)
 	})
 }
+
+func TestARenderedPageObeysAHostThatIsBetweenLeases(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		web := testweb.New(testweb.Site{"a/robots.txt": testweb.Text("User-agent: *\nCrawl-delay: 5\nDisallow: /api"),
+			"a/": testweb.Links("/1"), "b/": testweb.After(2*time.Second, testweb.Links()), "*": testweb.Links()})
+		renderer := runs(func(tab fakeTab) {
+			if tab.URL == "http://b/" {
+				assert.ErrorIs(t, tab.get("http://a/api", crawler.Subrequest{}).err, crawler.ErrRobots)
+				assert.NoError(t, tab.get("http://a/data", crawler.Subrequest{}).err)
+			}
+		})
+		collect(t, crawler.Crawler{Transport: web, Renderer: renderer}, nil, "http://a/", "http://b/")
+		requests := slices.DeleteFunc(web.Requests(), func(r testweb.Request) bool { return !strings.HasPrefix(r.URL, "http://a/") })
+		require.Len(t, requests, 4)
+		for i := 1; i < len(requests); i++ {
+			assert.GreaterOrEqual(t, requests[i].Start.Sub(requests[i-1].End), 5*time.Second, requests[i].URL)
+		}
+	})
+}

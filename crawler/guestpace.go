@@ -15,7 +15,7 @@ import (
 type visit struct {
 	run   *run
 	name  string
-	host  *host // nil unless this process has the host's lease
+	host  *host // nil unless this process has had the host's lease
 	gate  *gate
 	slots int
 	delay time.Duration
@@ -62,6 +62,9 @@ func (g guest) leased(name string) *host {
 		if h.name == name {
 			return h
 		}
+	}
+	if h, ok := g.page.run.visited.Load(name); ok {
+		return h.(*host)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/admit"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -26,8 +27,6 @@ const (
 
 var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them; the rest were not followed")
 
-var logout = regexp.MustCompile(`(?i)(^|[^a-z])(log|sign)[-_]?(out|off)($|[^a-z])`)
-
 // A harvest is the URLs that one page produces, and the count of those that it does not.
 type harvest struct {
 	page    *Page
@@ -36,6 +35,7 @@ type harvest struct {
 	spent   int
 	skipped [reasons]int64
 	outside []string // the host of each link out of scope
+	actions []string // the first links that were skipped because they act
 	// offered drops repeats, on a page with so many new links that they would matter.
 	offered map[uint64]bool
 }
@@ -62,14 +62,15 @@ func (h *harvest) links(links []scan.Link, resolver *urls.Resolver, banned bool)
 			continue
 		}
 		kind := kindOf(link)
-		if !h.link(link.Value, resolver, kind, p.Depth+1, banned && kind == KindPage) {
+		if !h.link(link, resolver, kind, p.Depth+1, banned && kind == KindPage) {
 			return
 		}
 	}
 }
 
 // link gathers one link, and reports whether there is room for more.
-func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth int, banned bool) bool {
+func (h *harvest) link(link *scan.Link, resolver *urls.Resolver, kind Kind, depth int, banned bool) bool {
+	written := link.Value
 	menu, fingerprint := h.page.host.menu, resolver.Fingerprint(written)
 	if menu.Has(fingerprint) {
 		return true
@@ -98,6 +99,10 @@ func (h *harvest) link(written []byte, resolver *urls.Resolver, kind Kind, depth
 			break
 		}
 		url := string(ref.URL[:min(len(ref.URL), storedURLBytes)])
+		if r := h.page.run; r.signedIn && link.Tag != "" && admit.MarkupActs(h.page.Body, link.TagStart) && !admit.NamesLink(r.Include, url) {
+			h.skipAction(url)
+			break
+		}
 		h.offer(frontier.Entry{URL: url, Host: urls.Host(url), Key: key, Kind: uint8(kind), Depth: depth, Referrer: h.page.URL})
 	}
 	return true
@@ -131,9 +136,6 @@ func (h *harvest) offer(e frontier.Entry) {
 	case matchesAny(r.Exclude, e.URL):
 		h.skip(SkipExcluded, []byte(e.URL))
 		return
-	case r.signedIn && logout.MatchString(urls.Target(e.URL)) && kind != KindAsset && !r.namesLogout(e.URL):
-		h.skip(SkipLogout, []byte(e.URL))
-		return
 	case r.MaxDepth != 0 && e.Depth > depthLimit:
 		h.skip(SkipDepth, []byte(e.URL))
 		return
@@ -152,8 +154,23 @@ func (h *harvest) offer(e frontier.Entry) {
 		h.outside = append(h.outside, e.Host)
 		return
 	}
+	if r.acts(e.URL, kind == KindAsset) {
+		h.skipAction(e.URL)
+		return
+	}
 	h.spent += entryBytes
 	h.entries = append(h.entries, e)
+}
+
+func (h *harvest) skipAction(url string) {
+	why, shown := SkipAction, admit.WithoutTokens(url)
+	if admit.LogsOut(url) {
+		why = SkipLogout
+	}
+	h.skip(why, []byte(shown))
+	if len(h.actions) < actionsShown {
+		h.actions = append(h.actions, shown)
+	}
 }
 
 func (h *harvest) skip(why SkipReason, link []byte) {
@@ -196,11 +213,9 @@ func (h *harvest) obeyProcessor() {
 
 func (r *run) included(url string) bool { return len(r.Include) == 0 || matchesAny(r.Include, url) }
 
-// namesLogout reports whether a pattern in Include matches the log-out part of a URL, not just its folder.
-func (r *run) namesLogout(url string) bool {
-	return slices.ContainsFunc(r.Include, func(re *regexp.Regexp) bool {
-		return re.MatchString(url) && !re.MatchString(logout.ReplaceAllString(url, "${1}x${4}"))
-	})
+// acts reports whether requesting a URL could change something for the user who is signed in.
+func (r *run) acts(url string, embedded bool) bool {
+	return r.signedIn && admit.Acts(url, embedded, r.Include)
 }
 
 func matchesAny(patterns []*regexp.Regexp, url string) bool {

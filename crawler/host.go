@@ -65,6 +65,9 @@ func (r *run) openHost(lease frontier.Lease) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.loadRules()
+	if r.Renderer != nil && h.inScope {
+		r.visited.Store(h.name, h)
+	}
 	if info.Interrupted {
 		h.wait(time.Now(), h.delay(), frontier.Change{})
 	}
@@ -154,6 +157,13 @@ func (h *host) dispatch(p *Page) bool {
 	now := time.Now()
 	if p.entry.Attempts > 0 && p.entry.Attempts >= h.run.Retries && h.inScope && h.state.served() {
 		h.wait(now, h.state.beforeLastTry(p.entry.Key, now, h.run.HostTimeout), frontier.Change{})
+	}
+	if !p.IsSeed() && h.run.acts(p.URL, p.Kind == KindAsset) { // an earlier run has queued it
+		h.next = nil
+		if h.commit(frontier.Change{Outcome: frontier.Done, Entry: p.entry}) {
+			h.run.tally.skipAction()
+		}
+		return true
 	}
 	refusal, needRobots := h.judge(p.URL, now)
 	switch {

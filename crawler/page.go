@@ -90,6 +90,8 @@ type Page struct {
 	followed []frontier.Entry
 	records  []journal.Record
 	document *document
+	treeSize int64 // held of run.trees
+	released bool
 }
 
 func newEntry(url string, kind Kind) frontier.Entry {
@@ -137,6 +139,8 @@ func (p *Page) AppendFrom(out *journal.File, head []byte, rest io.ReadCloser) {
 // release frees what the page holds for the crawl.
 func (p *Page) release() {
 	p.raw.Release()
+	p.run.trees.Release(p.treeSize)
+	p.treeSize, p.released = 0, true
 	if p.run.ReuseBodies {
 		p.Body = nil
 	}

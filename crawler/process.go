@@ -77,7 +77,7 @@ func (p *Page) examine(s *scratch) error {
 	s.harvest.redirect()
 	p.scan(s, scan.Options{Assets: r.Assets}, func(found *scan.Result) {
 		p.Title, p.encoding, p.scanned = found.Title, found.Encoding, true
-		banned := !r.IgnoreRobots && (found.NoFollow || robots.NoFollow(p.Header["X-Robots-Tag"], r.agent))
+		banned := !r.IgnoreRobots && !r.IgnoreNoFollow && (found.NoFollow || robots.NoFollow(p.Header["X-Robots-Tag"], r.agent))
 		s.harvest.links(found.Links, &s.resolver, banned)
 	})
 	s.harvest.sitemap(&s.resolver)

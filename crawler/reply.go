@@ -76,7 +76,7 @@ func newReply(p *Page, originServed bool) reply {
 }
 
 func (h *host) requeue(p *Page) {
-	h.commit(frontier.Change{Outcome: frontier.Retry, Entry: p.entry, Records: p.records})
+	h.commit(frontier.Change{Outcome: frontier.Retry, Entry: p.entry}) // without its records, or an archive could replay the failure
 	p.release()
 }
 
@@ -168,7 +168,7 @@ func (h *host) ourTrouble(err error) bool {
 			r.fail(fmt.Errorf("no file descriptor has been free for a minute; raise the limit (ulimit -n): %w", err))
 		}
 		h.wait(now, max(starvedWait, h.delay()), frontier.Change{})
-	case errors.Is(err, body.ErrSpill), is[callerError](err):
+	case errors.Is(err, body.ErrSpill), errors.Is(err, transport.ErrProxyAuth), is[callerError](err):
 		r.fail(err)
 	default:
 		return false

@@ -77,15 +77,21 @@ func (h *host) robotsFetched(q *robotsRequest, err error) {
 	if err != nil {
 		p.Err = classify(err)
 	}
+	if KindOf(p.Err) == ErrBlocked && p.StatusCode < http.StatusInternalServerError && !busyStatus(p.StatusCode) {
+		p.Err, q.rules = nil, nil // the rules are unavailable, as behind any 4xx
+	}
 
 	origin := h.state.origin(q.origin)
 	r := newReply(p, origin.Served)
-	if p.StatusCode >= http.StatusInternalServerError {
+	if p.StatusCode >= http.StatusInternalServerError || busyStatus(p.StatusCode) {
 		r.failed, r.answered = true, false
 	}
-	c := frontier.Change{Records: p.records}
+	var c frontier.Change
+	if !r.failed || origin.Tries >= h.run.Retries {
+		c.Records = p.records
+	}
 	hasOldRules := origin.known
-	follow := !r.failed && p.Location != "" && q.hops < robotsRedirects
+	follow := !r.failed && p.Location != "" && q.hops < robotsRedirects && !h.run.acts(p.Location, false)
 	switch {
 	case follow:
 	case !r.failed && p.Err == nil:

@@ -12,9 +12,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/body"
 	"github.com/crawl/crawl/internal/robots"
+	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/workpool"
 )
 
@@ -50,6 +53,8 @@ type run struct {
 	named   *namedHosts
 	robots  robotsCache
 	shared  sharedFiles
+	// visited holds the last lease of each host in scope, for a browser's requests between leases.
+	visited sync.Map
 	tally   tally
 
 	client      http.RoundTripper
@@ -60,7 +65,8 @@ type run struct {
 	// cutOff says that the trouble may be our own network's: no host has answered
 	// since the crawl began, or since one that had worked could not be reached.
 	cutOff  atomic.Bool
-	cores   chan struct{} // admits work that needs much memory and only the CPU
+	cores   chan struct{}       // admits work that needs much memory and only the CPU
+	trees   *semaphore.Weighted // bounds the DOMs of the pages in processing
 	scratch sync.Pool
 }
 
@@ -71,6 +77,7 @@ func newRun(ctx context.Context, c Crawler, process Processor) *run {
 	r.fetchCtx, r.stop = context.WithCancelCause(r.ctx)
 	r.scope, r.named = newScope(c.Scope), newNamedHosts()
 	r.cores = make(chan struct{}, runtime.GOMAXPROCS(0))
+	r.trees = semaphore.NewWeighted(scan.MaxTree)
 	r.scratch.New = func() any { return new(scratch) }
 	return r
 }
@@ -91,7 +98,8 @@ func (r *run) crawl(seeds []string) (Stats, error) {
 	defer r.pool.Close()
 	r.processing = r.pool.Group(context.WithoutCancel(r.ctx), 0)
 	r.tally.began = time.Now()
-	r.cutOff.Store(!r.stats().EverFetched)
+	before, _ := r.stats(statsTimeout) // without them, it is safe to assume that nothing has been fetched
+	r.cutOff.Store(!before.EverFetched)
 	r.Monitor.watch(r)
 	if r.MaxTime > 0 {
 		defer time.AfterFunc(r.MaxTime, func() { r.stop(errTimeLimit) }).Stop()
@@ -175,16 +183,18 @@ func (r *run) finish(drained bool) (Stats, error) {
 	if err := r.Frontier.Finish(); err != nil {
 		r.fail(err)
 	}
-	stats := r.Monitor.freeze(r)
-
-	var err error
+	stats, err := r.Monitor.freeze(r)
 	switch failed := r.failure.Load(); {
 	case failed != nil:
 		err = *failed
+	case err != nil && r.ctx.Err() == nil:
+		err = fmt.Errorf("reading how far the crawl has come: %w", err)
 	case errors.Is(cause, ErrStop):
 		stats.End = Stopped
 	case drained && stats.HostsDown > 0:
 		err = fmt.Errorf("%w: gave up %d of its hosts, whose URLs stay queued for the next run (%s)", ErrUnfinished, stats.HostsDown, r.tally.firstDown)
+	case drained && stats.Queued > 0 && r.MaxPagesPerHost == 0 && (r.MaxPages == 0 || stats.Done < int64(r.MaxPages)):
+		err = fmt.Errorf("%w: another worker has left a host's URLs queued for the next run", ErrUnfinished)
 	case drained && stats.Queued > 0:
 		stats.End = PageLimit
 	case drained:

@@ -48,15 +48,16 @@ func (r *run) sow(seeds []string) error {
 func (r *run) settings() map[string]string {
 	on := map[bool]string{true: "on"}
 	s := map[string]string{
-		"scope":          r.Scope.String(),
-		"include":        describePatterns(r.Include),
-		"exclude":        describePatterns(r.Exclude),
-		"assets":         on[r.Assets],
-		"outside-assets": on[r.OutsideAssets],
-		"outside-links":  on[r.OutsideLinks],
-		"sitemaps":       on[r.Sitemaps],
-		"ignore-robots":  on[r.IgnoreRobots],
-		"render":         on[r.Renderer != nil],
+		"scope":           r.Scope.String(),
+		"include":         describePatterns(r.Include),
+		"exclude":         describePatterns(r.Exclude),
+		"assets":          on[r.Assets],
+		"outside-assets":  on[r.OutsideAssets],
+		"outside-links":   on[r.OutsideLinks],
+		"sitemaps":        on[r.Sitemaps],
+		"ignore-robots":   on[r.IgnoreRobots],
+		"ignore-nofollow": on[r.IgnoreNoFollow],
+		"render":          on[r.Renderer != nil],
 	}
 	if r.MaxDepth != 0 {
 		s["depth"] = strconv.Itoa(max(0, r.MaxDepth))

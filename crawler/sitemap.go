@@ -8,6 +8,7 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/robots"
+	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/sitemap"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -26,7 +27,7 @@ func (h *host) sitemapsOf(origin string, rules *robots.Rules) (entries []frontie
 	var resolver urls.Resolver
 	resolver.Reset(origin+robotsPath, nil)
 	for _, link := range named {
-		if ref, err := resolver.Resolve([]byte(link)); err == nil && !matchesAny(h.run.Exclude, string(ref.URL)) {
+		if ref, err := resolver.Resolve([]byte(link)); err == nil && !matchesAny(h.run.Exclude, string(ref.URL)) && !h.run.acts(string(ref.URL), false) {
 			entries = append(entries, newEntry(string(ref.URL), KindSitemap))
 		}
 	}
@@ -56,9 +57,9 @@ func (h *harvest) sitemap(resolver *urls.Resolver) {
 	resolver.Reset(p.URL, nil)
 	err := sitemap.Read(bytes.NewReader(p.Body), func(loc []byte, nested bool) {
 		if nested {
-			h.link(loc, resolver, KindSitemap, p.Depth, false)
+			h.link(&scan.Link{Value: loc}, resolver, KindSitemap, p.Depth, false)
 		} else {
-			h.link(loc, resolver, KindPage, p.Depth+1, false)
+			h.link(&scan.Link{Value: loc}, resolver, KindPage, p.Depth+1, false)
 		}
 	})
 	switch {

@@ -8,7 +8,7 @@ import (
 // Stats describe a run.
 type Stats struct {
 	// Pages counts the pages that this run finished, Failed those of them with
-	// an Err, and Fetched those that got a response.
+	// an Err, and Fetched those that got the site's own response.
 	Pages, Failed, Fetched int64
 	// Bytes adds up the bodies that were read, decoded.
 	Bytes int64
@@ -19,6 +19,8 @@ type Stats struct {
 	FirstError string
 	// Skipped counts links that were not followed, each time that they occur.
 	Skipped map[SkipReason]int64
+	// Actions is the first few links that were skipped as [SkipAction] or [SkipLogout], without their tokens.
+	Actions []string
 	// Outside is the ten hosts most linked to outside the scope, commonest first.
 	Outside []HostCount
 
@@ -71,12 +73,14 @@ const (
 	SkipProcessor
 	SkipScheme
 	SkipInvalid
+	// SkipAction is a link that may change something for the user who is signed in. SkipLogout is one kind of those.
+	SkipAction
 	reasons
 )
 
 func (s SkipReason) String() string {
 	return [...]string{"out of scope", "excluded", "too deep", "nofollow", "log-out", "declined by the processor",
-		"not http", "not a URL", "unknown"}[min(s, reasons)]
+		"not http", "not a URL", "may act", "unknown"}[min(s, reasons)]
 }
 
 // A Monitor gives the stats of the run whose [Crawler.Monitor] it is. The zero value is ready.
@@ -93,7 +97,8 @@ func (m *Monitor) Stats() Stats {
 	if m.run == nil {
 		return m.final
 	}
-	return m.run.stats()
+	s, _ := m.run.stats(statsTimeout) // Waiting tells of a failure
+	return s
 }
 
 func (m *Monitor) watch(r *run) {
@@ -102,10 +107,11 @@ func (m *Monitor) watch(r *run) {
 	m.run = r
 }
 
-func (m *Monitor) freeze(r *run) Stats {
+func (m *Monitor) freeze(r *run) (_ Stats, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.run, m.final = nil, r.stats()
+	m.run = nil
+	m.final, err = r.stats(r.Timeout)
 	m.final.Workers, m.final.Waiting = 0, ""
-	return m.final
+	return m.final, err
 }

@@ -14,6 +14,7 @@ import (
 const (
 	outsideHostsKept  = 4096
 	outsideHostsShown = 10
+	actionsShown      = 3
 	statsTimeout      = 2 * time.Second
 	// quiet is how long no page must have finished before the crawl is said to be waiting.
 	quiet = 500 * time.Millisecond
@@ -43,7 +44,9 @@ func (t *tally) page(p *Page, h *harvest) {
 		c.Statuses, c.Errors, t.outside = map[int]int64{}, map[ErrorKind]int64{}, map[string]*int64{}
 	}
 	if p.StatusCode != 0 {
-		c.Fetched++
+		if KindOf(p.Err) != ErrBlocked {
+			c.Fetched++
+		}
 		c.Statuses[p.StatusCode]++
 		t.lastPage = p.FetchedAt.Add(p.Elapsed)
 	}
@@ -58,6 +61,11 @@ func (t *tally) page(p *Page, h *harvest) {
 	}
 	for why, n := range h.skipped {
 		t.skipped[why] += n
+	}
+	for _, link := range h.actions {
+		if len(c.Actions) < actionsShown && !slices.Contains(c.Actions, link) {
+			c.Actions = append(slices.Clip(c.Actions), link)
+		}
 	}
 	for _, host := range h.outside {
 		t.linkedTo(host)
@@ -102,8 +110,9 @@ func (t *tally) waiting(host string, until time.Time, backoff bool) {
 	}
 }
 
-func (r *run) stats() Stats {
-	ctx, cancel := context.WithTimeout(context.Background(), statsTimeout)
+// stats also returns the frontier's error, with the last counts that it gave.
+func (r *run) stats(timeout time.Duration) (Stats, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	stored, storeErr := r.Frontier.Stats(ctx)
 	pool, hosts, now := r.pool.Stats(), r.roster.all(), time.Now()
@@ -143,5 +152,11 @@ func (r *run) stats() Stats {
 	case s.Queued > 0:
 		s.Waiting = "hosts to come due"
 	}
-	return s
+	return s, storeErr
+}
+
+func (t *tally) skipAction() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.skipped[SkipAction]++
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ const (
 type File struct {
 	// Header is written first in a new file. Set it before the crawl starts.
 	Header []byte
+	// Sealable makes a stream hold its newest line back for 40 ms, so that [File.Seal] can reach it.
+	Sealable bool
 
 	name string
 	path string // empty for a stream
@@ -37,6 +40,9 @@ type File struct {
 	stale   bool             // the file still has the contents that Replace found
 	onFirst func(Mark) error // told what is about to be written to an empty file
 	err     error
+
+	lastLine  []byte // of a Sealable stream
+	lineTimer *time.Timer
 }
 
 // New returns the output at path. Nothing is touched until the crawl starts.
@@ -157,7 +163,11 @@ func (f *File) write(data []byte) (int, error) {
 			return 0, err
 		}
 	}
-	n, err := f.w.Write(data)
+	write := f.w.Write
+	if f.Sealable && f.file == nil {
+		write = f.writeHoldingLastLine
+	}
+	n, err := write(data)
 	f.written += int64(n)
 	f.tail = keepTail(f.tail, data[:n])
 	return n, err
@@ -196,6 +206,7 @@ func (f *File) Close() error {
 	err := f.Flush()
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	err = cmp.Or(err, f.passLastLine())
 	if opened, ok := f.w.(io.Closer); ok && f.path != "" {
 		f.w, f.file = nil, nil
 		err = errors.Join(err, opened.Close())

@@ -95,7 +95,11 @@ func (f *File) Resume(m Mark, save func(Mark) error) error {
 		return fmt.Errorf("%s is missing, and the stored crawl has written %d bytes of %s: put it back, or start afresh", f.path, m.Length, f.name)
 	}
 	err := f.start(func(size int64) error {
-		if err := f.verify(m, size); err != nil {
+		size, err := f.unseal(m, size)
+		if err == nil {
+			err = f.verify(m, size)
+		}
+		if err != nil {
 			return err
 		}
 		f.onFirst = save

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/cookiefile"
 )
 
@@ -33,20 +34,25 @@ func parseHeaders(lines []string) (http.Header, error) {
 	return header, nil
 }
 
-func loadCookies(path string) (http.CookieJar, error) {
-	if path == "" {
-		return nil, nil
+func (f *crawlFlags) loadCookies(j *job) error {
+	if f.Cookies == "" {
+		return nil
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(f.Cookies)
 	if err != nil {
-		return nil, fmt.Errorf("--cookies: %w", err)
+		return usageError{fmt.Errorf("--cookies: %w", err)}
 	}
 	defer file.Close()
-	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
-	if err != nil {
-		return nil, err
+	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
+	seeds := j.seeds
+	if j.folder != nil || j.Scope == crawler.ScopeAny { // the cookies may be for the hosts that it links to
+		seeds = nil
 	}
-	return jar, cookiefile.Load(file, path, jar)
+	if err := cookiefile.LoadFor(seeds, j.Scope == crawler.ScopeDomain, file, f.Cookies, jar); err != nil {
+		return usageError{err}
+	}
+	j.Cookies = jar
+	return nil
 }
 
 func parseProxy(address string) (func(*http.Request) (*url.URL, error), error) {

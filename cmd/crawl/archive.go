@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/crawl/crawl/crawler/warc"
 )
@@ -20,11 +19,12 @@ func (f *archiveFlags) apply(j *job) error {
 		return nil
 	}
 	options := warc.Options{MaxBody: int64(f.MaxFile), Software: "crawl/" + currentVersion()}
+	if err := checkEnding("--warc", f.WARC, ".warc", ".gz"); err != nil {
+		return err
+	}
 	switch ending := endingOf(f.WARC); {
 	case isStdout(f.WARC):
 		return usageError{errors.New("--warc needs a file, since standard output has the command's own results")}
-	case ending == ".zst", ending == ".xz", ending == ".bz2", ending == ".zip", ending == ".wacz":
-		return usageError{fmt.Errorf("--warc cannot write %s: end the name with .warc.gz or .warc", ending)}
 	case ending == ".gz":
 		j.Settings["warc"] = "gzip"
 	default:

@@ -66,7 +66,7 @@ func TestMirrorAndWARCRefuseBadFlags(t *testing.T) {
 	t.Chdir(t.TempDir())
 	site := folderOf(t, map[string]string{"index.html": "page"})
 	for args, want := range map[string]string{
-		"--warc a.warc.zst": "cannot write .zst", "--warc=-": "needs a file", "--warc a -o a": "named twice",
+		"--warc a.warc.zst": "no .zst format", "--warc=-": "needs a file", "--warc a -o a": "named twice",
 		"--max-file 0": "above zero", "mirror": "--dir", "mirror --dir d --state redis://db.invalid": "cannot be shared",
 	} {
 		r := crawl(t, append(strings.Fields(args), site)...)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/console"
 	"github.com/crawl/crawl/internal/linkcheck"
 	"github.com/crawl/crawl/journal"
@@ -25,8 +26,9 @@ type checkCmd struct {
 func (*checkCmd) Help() string {
 	return `
 Checks every link, asset and #fragment of a site, and outside links one hop out.
-In a local folder, every HTML file is checked. Exits 1 if there are errors;
-warnings are links that may be fine in a browser. --state is not supported.
+In a local folder, every HTML file is checked. Exits 1 if there are errors, or
+if --max-time left links unchecked. Warnings are links that may be fine in a browser.
+--state is not supported.
 
 Examples:
   crawl check example.com
@@ -56,7 +58,7 @@ func (c *checkCmd) Run(e *env) error {
 		return usageError{errors.New("check cannot use --state: it keeps the links that it has seen in memory, " +
 			"so a resumed or shared run would miss broken ones. Leave --state out")}
 	}
-	if err := checkEnding(c.Output, c.Format); err != nil {
+	if err := checkEnding("-o", c.Output, append(jsonEndings, ".csv", ".txt", ".xml")...); err != nil && c.Format == nil {
 		return err
 	}
 	return c.do(e, func(j *job) error {
@@ -83,6 +85,9 @@ func (c *checkCmd) Run(e *env) error {
 			return err
 		}
 		j.tell(result.Summary())
+		if runErr == nil && stats.End == crawler.TimeLimit && stats.Queued > 0 {
+			return fmt.Errorf("--max-time ran out with %s unchecked", console.Plural(stats.Queued, "URL"))
+		}
 		if runErr == nil && result.Errors > 0 {
 			return errReported
 		}
@@ -107,6 +112,7 @@ func (c *checkCmd) checker(j *job) (_ *linkcheck.Checker, err error) {
 	}
 	checker := linkcheck.New(options)
 	j.Assets, j.OutsideAssets, j.OutsideLinks = true, !c.Offline, !c.Offline
+	j.IgnoreNoFollow = true // it speaks to search engines, and does not make a link sound
 	j.onHeaders(checker.OnHeaders)
 	return checker, nil
 }

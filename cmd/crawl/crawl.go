@@ -39,7 +39,7 @@ Run "crawl COMMAND --help" for another command's flags.`
 }
 
 func (c *crawlCmd) Run(e *env) error {
-	if err := checkEnding(c.Output, c.Format); err != nil {
+	if err := checkEnding("-o", c.Output, append(jsonEndings, ".csv", ".txt", ".urls")...); err != nil && c.Format == nil {
 		return err
 	}
 	return c.do(e, func(j *job) error {
@@ -82,6 +82,9 @@ func (c *crawlCmd) record(j *job, rec *recorder.Recorder, out *journal.File) err
 		}
 		return err
 	})
+	if out.Sealable && err == nil {
+		err = record.Finish(out, &j.Crawler, stats)
+	}
 	for _, flag := range rec.Unmatched() {
 		j.tell(flag + " matched nothing on any page of this run.")
 	}
@@ -113,7 +116,7 @@ func (c *crawlCmd) encode(format string, rec *recorder.Recorder, out *journal.Fi
 	case format == "csv":
 		return c.encodeCSV(rec, out, selected)
 	case format == "jsonl":
-		rec.Encode = (*record.Record).AppendJSON
+		rec.Encode, out.Sealable = (*record.Record).AppendJSON, true
 	case c.addsFields():
 		return nil, fmt.Errorf("--with and --select add fields that --format %s does not show: use jsonl or csv", format)
 	case format == "urls":

@@ -40,13 +40,14 @@ type crawlFlags struct {
 	MaxBody         size          `group:"limits" placeholder:"SIZE" default:"${max_body}" help:"Largest decoded body held in memory."`
 	Workers         int           `group:"limits" placeholder:"N" default:"${workers}" help:"Ceiling of the worker pool."`
 
-	Delay        time.Duration `group:"politeness" placeholder:"D" help:"Wait this long between a host's requests, such as 500ms."`
-	PerHost      int           `group:"politeness" placeholder:"N" default:"1" help:"Requests open at once to a host in scope; 1 under any delay."`
-	Timeout      time.Duration `group:"politeness" placeholder:"D" default:"${timeout}" help:"Limit for one request."`
-	Retries      int           `group:"politeness" placeholder:"N" default:"${retries}" help:"Further tries after a network error, 429, 502, 503 or 504."`
-	HostTimeout  time.Duration `group:"politeness" placeholder:"D" default:"${host_timeout}" help:"Give a host up once it has only failed for this long."`
-	UserAgent    string        `group:"politeness" placeholder:"TEXT" help:"Who we say we are. Its first word is our name in robots.txt."`
-	IgnoreRobots bool          `group:"politeness" help:"Disregard robots.txt, Crawl-delay and nofollow. For sites that are yours."`
+	Delay          time.Duration `group:"politeness" placeholder:"D" help:"Wait this long between a host's requests, such as 500ms."`
+	PerHost        int           `group:"politeness" placeholder:"N" default:"1" help:"Requests open at once to a host in scope; 1 under any delay."`
+	Timeout        time.Duration `group:"politeness" placeholder:"D" default:"${timeout}" help:"Limit for one request."`
+	Retries        int           `group:"politeness" placeholder:"N" default:"${retries}" help:"Further tries after a network error, 429, 502, 503 or 504."`
+	HostTimeout    time.Duration `group:"politeness" placeholder:"D" default:"${host_timeout}" help:"Give a host up once it has only failed for this long."`
+	UserAgent      string        `group:"politeness" placeholder:"TEXT" help:"Who we say we are. Our name in robots.txt is its first word, or the bot that a browser's string goes on to name."`
+	IgnoreRobots   bool          `group:"politeness" help:"Disregard robots.txt, Crawl-delay and nofollow. For sites that are yours."`
+	IgnoreNoFollow bool          `group:"politeness" name:"ignore-nofollow" except:"check" help:"Follow the links of nofollow pages, and still obey robots.txt."`
 
 	Header       []string `group:"access" short:"H" placeholder:"'NAME: VALUE'" sep:"none" help:"Send a header, to the seeds' hosts only. Repeatable."`
 	Cookies      string   `group:"access" placeholder:"FILE" help:"Start with the cookies in a Netscape-format file."`
@@ -117,7 +118,8 @@ func (f *crawlFlags) crawler() (c crawler.Crawler, err error) {
 		Scope: f.Scope, Include: compiled(f.Include), Exclude: compiled(f.Exclude), Sitemaps: f.Sitemaps,
 		MaxTime: f.MaxTime, MaxBody: int64(f.MaxBody), ReuseBodies: true, Workers: f.Workers,
 		Delay: f.Delay, PerHost: f.PerHost, Timeout: f.Timeout, HostTimeout: f.HostTimeout,
-		UserAgent: f.UserAgent, IgnoreRobots: f.IgnoreRobots, Settings: map[string]string{}, Monitor: new(crawler.Monitor),
+		UserAgent: f.UserAgent, IgnoreRobots: f.IgnoreRobots, IgnoreNoFollow: f.IgnoreNoFollow,
+		Settings: map[string]string{}, Monitor: new(crawler.Monitor),
 	}
 	if f.Depth != nil {
 		c.MaxDepth = cmp.Or(*f.Depth, crawler.SeedsOnly)
@@ -135,9 +137,8 @@ func (f *crawlFlags) crawler() (c crawler.Crawler, err error) {
 	if f.AllowPrivate {
 		c.Private = crawler.PrivateAll
 	}
-	var headerErr, cookieErr, proxyErr error
+	var headerErr, proxyErr error
 	c.Header, headerErr = parseHeaders(f.Header)
-	c.Cookies, cookieErr = loadCookies(f.Cookies)
 	c.Proxy, proxyErr = parseProxy(f.Proxy)
-	return c, errors.Join(f.checkRanges(), headerErr, cookieErr, proxyErr)
+	return c, errors.Join(f.checkRanges(), headerErr, proxyErr)
 }

@@ -49,7 +49,7 @@ func (f *crawlFlags) do(e *env, command func(*job) error) (err error) {
 		e.logger = newLogger(e, f.Verbose)
 	}
 	j.Logger = e.logger
-	for _, apply := range []func(*job) error{f.seedFlags.apply, f.archiveFlags.apply, f.renderFlags.apply, f.metricsFlags.apply} {
+	for _, apply := range []func(*job) error{f.seedFlags.apply, f.loadCookies, f.archiveFlags.apply, f.renderFlags.apply, f.metricsFlags.apply} {
 		if err := apply(j); err != nil {
 			return err
 		}
@@ -136,6 +136,15 @@ func (j *job) output(name, path string) (*journal.File, error) {
 		out, j.Settings[name+" going to"] = journal.Stream(name, stdout), "standard output"
 	} else if err := j.writes(path); err != nil {
 		return nil, err
+	} else if path == devStdout {
+		out = journal.Stream(name, j.stdout)
+	} else if descriptorPath.MatchString(path) {
+		file, err := openOutput(path)
+		if err != nil {
+			return nil, err
+		}
+		j.onClose(file.Close)
+		out = journal.Stream(name, file)
 	}
 	out.Hold()
 	j.Outputs = append(j.Outputs, out)
@@ -161,7 +170,7 @@ func (j *job) run(process crawler.Processor) (crawler.Stats, error) {
 		stopProgress = j.console.Follow(j.Monitor)
 	}
 	stats, err := j.Run(j.ctx, func(ctx context.Context, p *crawler.Page) error {
-		if p.StatusCode != 0 {
+		if p.StatusCode != 0 && !errors.Is(p.Err, crawler.ErrBlocked) {
 			replaceOldFiles()
 		}
 		return process(ctx, p)
@@ -173,6 +182,9 @@ func (j *job) run(process crawler.Processor) (crawler.Stats, error) {
 		j.tell(j.flags.finishedAlready(stats))
 	case (stats.Pages > 0 || err == nil) && !readerLeft(err):
 		j.tell(console.Summary(stats))
+	}
+	if n := stats.Skipped[crawler.SkipNoFollow]; n > 0 && 2*n >= stats.Pages {
+		j.tell("Pages that say nofollow kept this crawl small. --ignore-nofollow follows their links, and still obeys robots.txt.")
 	}
 	if stats.Queued > 0 && j.Frontier != nil {
 		j.tell(howToResume(stats))

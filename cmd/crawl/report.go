@@ -28,7 +28,10 @@ Examples:
 }
 
 func (c *reportCmd) Run(e *env) error {
-	toStdout := isStdout(c.Output)
+	if err := checkEnding("-o", c.Output, ".html", ".htm"); err != nil {
+		return err
+	}
+	toStdout := isStdout(c.Output) || c.Output == devStdout
 	if c.Output == "" && console.Width(e.stdout) > 0 {
 		return usageError{errors.New("name the page to write, as in -o report.html")}
 	}
@@ -46,6 +49,9 @@ func (c *reportCmd) Run(e *env) error {
 	if site.Len() == 0 {
 		return fmt.Errorf("no record was found in %s", strings.Join(c.Records, " or "))
 	}
+	if site.Partial() && !c.Quiet {
+		e.console.Say("The report is partial: the records do not show that the crawl reached the whole site.")
+	}
 	page, err := site.Page()
 	switch {
 	case err != nil || e.ctx.Err() != nil:
@@ -54,7 +60,7 @@ func (c *reportCmd) Run(e *env) error {
 		_, err = e.stdout.Write(page)
 		return err
 	}
-	if err = os.WriteFile(c.Output, page, 0o666); err == nil && !c.Quiet {
+	if err = writeFile(c.Output, page); err == nil && !c.Quiet {
 		e.console.Say(fmt.Sprintf("Wrote %s: %s, %s.", c.Output, console.Plural(int64(site.Len()), "URL"), console.Size(int64(len(page)))))
 	}
 	return err

@@ -10,7 +10,7 @@ import (
 
 type sinceFlags struct {
 	Since   string `group:"extract" placeholder:"OLD.jsonl" help:"Revisit an earlier crawl with conditional requests, and mark each URL new, changed, unchanged or gone."`
-	Refetch bool   `group:"extract" help:"With --since, fetch every page whole. Use it if a limit cut the earlier crawl short, as a 304 shows no links."`
+	Refetch bool   `group:"extract" help:"With --since, fetch every page whole. Use it if the earlier crawl had a narrower scope, as a 304 shows no links."`
 }
 
 func (f *sinceFlags) apply(j *job, rec *recorder.Recorder) (err error) {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/record"
 	"github.com/crawl/crawl/internal/urls"
 )
 
@@ -47,6 +48,7 @@ type archive struct {
 	entries []*entry
 	byKey   map[uint64]*entry
 	sum     string
+	extent  record.Extent
 	// spool has offsets that hold, whatever the old file's encoding, and even if that was a pipe.
 	spool   *os.File
 	spooled int64
@@ -89,6 +91,9 @@ func (a *archive) fill(file *os.File, reusable func(*Record) bool) error {
 		}
 		_, _ = sum.Write(line) // a hash cannot fail
 		r, err := parse(line)
+		if r != nil {
+			a.extent.Add(r)
+		}
 		if errors.Is(err, urls.ErrTooLong) { // a trap, which would not be fetched this time either
 			continue
 		}
@@ -119,7 +124,7 @@ func parse(line []byte) (*Record, error) {
 	var resolver urls.Resolver
 	ref, err := resolver.Resolve([]byte(r.URL))
 	if err != nil {
-		return nil, fmt.Errorf("%.200q is not a whole http or https URL: %w", r.URL, err)
+		return r, fmt.Errorf("%.200q is not a whole http or https URL: %w", r.URL, err)
 	}
 	r.URL = string(ref.URL)
 	return r, nil
@@ -148,7 +153,7 @@ func (a *archive) add(r *Record) (e *entry, further bool) {
 	css := r.ContentType == "text/css"
 	*e = entry{
 		url: r.URL, referrer: r.Referrer, location: r.Location, etag: r.ETag, lastModified: r.LastModified, hash: r.Hash,
-		bytes: r.Bytes, fetchedAt: r.FetchedAt.UnixMilli(), status: r.Status, depth: r.Depth,
+		bytes: r.Bytes, fetchedAt: r.FetchedAt.UnixMilli(), status: r.SiteStatus(), depth: r.Depth,
 		html: r.IsHTML() && r.Succeeded(), css: css, looped: r.ErrorKind == string(crawler.ErrRedirectLoop),
 		embedded: css || strings.HasPrefix(r.ContentType, "image/") || strings.HasSuffix(r.ContentType, "javascript"),
 	}

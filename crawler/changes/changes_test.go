@@ -19,6 +19,7 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/changes"
+	"github.com/crawl/crawl/internal/record"
 	"github.com/crawl/crawl/internal/testweb"
 )
 
@@ -46,7 +47,7 @@ func (old visit) next(t *testing.T, c crawler.Crawler, site testweb.Site, seeds 
 		require.NoError(t, err)
 		defer tracker.Close()
 		var mu sync.Mutex
-		_, err = c.Run(t.Context(), func(_ context.Context, p *crawler.Page) error {
+		stats, err := c.Run(t.Context(), func(_ context.Context, p *crawler.Page) error {
 			records, err := tracker.Compare(p, changes.RecordOf(p))
 			mu.Lock()
 			defer mu.Unlock()
@@ -57,6 +58,8 @@ func (old visit) next(t *testing.T, c crawler.Crawler, site testweb.Site, seeds 
 			return err
 		}, seeds...)
 		require.NoError(t, err)
+		finished, _ := json.Marshal(record.FinishedOf(&c, stats))
+		v.lines = fmt.Sprintf("%s,\"finished\":%s}\n", strings.TrimSuffix(v.lines, "}\n"), finished)
 	})
 	return v
 }
@@ -192,7 +195,7 @@ func TestAnOldNestedSitemapIsStillRead(t *testing.T) {
 }
 
 func TestADateIsAValidatorUnlessItIsThatOfTheFetch(t *testing.T) {
-	const line = `{"url":"http://a/","status":200,"last_modified":"Sat, 01 Jan 2000 00:00:00 GMT","fetched_at":"2000-01-01T00:00:%sZ"}`
+	const line = `{"url":"http://a/","status":200,"last_modified":"Sat, 01 Jan 2000 00:00:00 GMT","fetched_at":"2000-01-01T00:00:%sZ","finished":{"urls":1}}`
 	site := testweb.Site{"/": testweb.Links()}
 	assert.True(t, visit{lines: fmt.Sprintf(line, "01")}.next(t, plain, site).wasConditional("http://a/"))
 	assert.False(t, visit{lines: fmt.Sprintf(line, "00.9")}.next(t, plain, site).wasConditional("http://a/"))

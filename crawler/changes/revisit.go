@@ -19,11 +19,13 @@ func (t *Tracker) plan() {
 			deepest = max(deepest, e.depth)
 		}
 	}
-	goesDeeper := t.settings.MaxDepth > deepest
+	finished := t.extent.Finished()
+	goesDeeper := finished != nil && finished.Depth != nil && *finished.Depth <= deepest &&
+		(t.settings.MaxDepth == 0 || t.settings.MaxDepth > deepest)
 	wantsAssets := t.settings.Assets && !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.embedded })
 	for _, e := range t.entries {
 		e.kind = t.kindOf(e)
-		if e.html && (wantsAssets || goesDeeper && e.depth == deepest) {
+		if finished == nil || e.html && (wantsAssets || goesDeeper && e.depth == deepest) {
 			e.lines = nil
 		}
 		// Only a chain that is walked from its start shows a loop, or widens the scope for a seed.

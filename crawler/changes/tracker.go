@@ -99,7 +99,7 @@ func (t *Tracker) Compare(p *crawler.Page, now Record) ([]Record, error) {
 	switch {
 	case old == nil:
 		now.Change = New
-	case !inconclusive(now.Status):
+	case !inconclusive(now.SiteStatus()):
 		now.Change = old.compare(&now)
 	case old.wasThere():
 		// What was last seen goes on, for the next crawl to compare with.
@@ -117,6 +117,7 @@ func (t *Tracker) carryForward(old *entry, now *Record) ([]Record, error) {
 	records, err := t.read(old)
 	for i := range records {
 		r := &records[i]
+		r.Finished = nil
 		r.URL, r.Depth, r.Referrer, r.FetchedAt, r.ElapsedMS = now.URL, now.Depth, now.Referrer, now.FetchedAt, now.ElapsedMS
 		r.ETag, r.LastModified, r.Change = cmp.Or(now.ETag, r.ETag), cmp.Or(now.LastModified, r.LastModified), Unchanged
 	}

@@ -70,13 +70,30 @@ type layer struct {
 
 func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
 	began := time.Now()
+	req = replayable(req)
 	resp, err := l.next.RoundTrip(req)
-	if err != nil {
-		return nil, err
+	page := crawler.PageOf(req)
+	if err != nil || page == nil && passing(resp.StatusCode) {
+		return resp, err
 	}
-	c := &capture{archive: l.Archive, req: req, page: crawler.PageOf(req), began: began,
+	c := &capture{archive: l.Archive, req: req, page: page, began: began,
 		resp: *resp, meter: l.limits.Start(resp.ContentLength)}
 	c.resp.Header = resp.Header.Clone() // the caller may change its own
 	resp.Body = c
 	return resp, nil
+}
+
+// replayable asks for a whole body, in a coding that replay tools can read.
+func replayable(req *http.Request) *http.Request {
+	req = req.Clone(req.Context())
+	req.Header.Set("Accept-Encoding", "gzip, br")
+	req.Header.Del("If-None-Match")
+	req.Header.Del("If-Modified-Since")
+	return req
+}
+
+// passing is true of a refusal that a later request for the same file may not meet. The crawler drops
+// the records of a page that it retries; one of a rendered page's own requests would stay, and be replayed.
+func passing(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }

@@ -124,7 +124,7 @@ func TestEveryResponseIsStoredAsReceived(t *testing.T) {
 		assert.True(t, text == got["/text"][0].payload, "a body that the crawl gave up on")
 		assert.Empty(t, got["/video"][0].TransferEncoding)
 		assert.Equal(t, "/", got["/old"][0].Header.Get("Location"))
-		assert.Equal(t, []string{"later", "now"}, []string{got["/busy"][0].payload, got["/busy"][1].payload})
+		assert.Equal(t, "now", got["/busy"][0].payload, "a try that failed must not replay")
 		for target, exchanges := range got {
 			assert.Empty(t, exchanges[0].truncated, target)
 			assert.True(t, strings.HasPrefix(exchanges[0].request, "GET "+target+" HTTP/1.1\r\nHost: 127.0.0.1:"), target)

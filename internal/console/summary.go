@@ -27,6 +27,9 @@ func Summary(s crawler.Stats) string {
 	row("statuses", counted(s.Statuses, func(status int, n string) string { return fmt.Sprintf("%d (%s)", status, n) }))
 	row("errors", counted(s.Errors, func(kind crawler.ErrorKind, n string) string { return fmt.Sprintf("%s (%s)", string(kind), n) }))
 	row("not followed", counted(s.Skipped, func(why crawler.SkipReason, n string) string { return fmt.Sprintf("%s (%s)", why, n) }))
+	for _, link := range s.Actions {
+		row("may act", []string{fmt.Sprintf("%.200s", link)})
+	}
 	var outside []string
 	for _, h := range s.Outside[:min(len(s.Outside), outsideHostsShown)] {
 		outside = append(outside, fmt.Sprintf("%s (%s)", h.Host, Count(h.Links)))

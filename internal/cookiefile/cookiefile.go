@@ -44,6 +44,11 @@ type entry struct {
 // Load adds the cookies in r to jar: all of them, or none if it fails. An
 // error starts with name and the line, and never holds a cookie's value.
 func Load(r io.Reader, name string, jar http.CookieJar) error {
+	return LoadFor(nil, false, r, name, jar)
+}
+
+// LoadFor is [Load] for a crawl of the seeds' hosts, or of their whole domains. It fails if no cookie can apply.
+func LoadFor(seeds []string, wholeDomains bool, r io.Reader, name string, jar http.CookieJar) error {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -65,6 +70,9 @@ func Load(r io.Reader, name string, jar http.CookieJar) error {
 		}
 		e.cookie.HttpOnly = httpOnly
 		entries = append(entries, e)
+	}
+	if err := checkUse(entries, seeds, wholeDomains); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	for _, e := range entries {
 		jar.SetCookies(e.origin, []*http.Cookie{e.cookie})

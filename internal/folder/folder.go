@@ -5,23 +5,25 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"mime"
 	"net/http"
 	"net/url"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
-	"github.com/PuerkitoBio/goquery"
-
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
 )
 
 const (
 	index       = "index.html"
+	headBytes   = 4 << 20 // how far into the root page its canonical link may be
 	defaultBase = "http://site.invalid/"
 )
 
@@ -56,12 +58,12 @@ func (s *Site) canonicalFolder() string {
 		return ""
 	}
 	defer page.Close()
-	doc, err := goquery.NewDocumentFromReader(page)
+	start, err := io.ReadAll(io.LimitReader(page, headBytes))
 	if err != nil {
 		return ""
 	}
 	var resolver urls.Resolver
-	canonical, err := resolver.Resolve([]byte(doc.Find(`link[rel~="canonical" i]`).AttrOr("href", "")))
+	canonical, err := resolver.Resolve(canonicalLink(start))
 	if err != nil {
 		return ""
 	}
@@ -70,6 +72,16 @@ func (s *Site) canonicalFolder() string {
 		return folder
 	}
 	return address // a root page is a folder's, even if it is named without the slash
+}
+
+func canonicalLink(page []byte) []byte {
+	for _, link := range new(scan.Scanner).HTML(page, scan.Options{}).Links {
+		rel, _ := scan.AttrValue(page, link.TagStart, "rel")
+		if link.Tag == "link" && slices.Contains(strings.Fields(strings.ToLower(string(rel))), "canonical") {
+			return link.Value
+		}
+	}
+	return nil
 }
 
 // Close releases the folder.

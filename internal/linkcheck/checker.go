@@ -79,7 +79,7 @@ func (c *Checker) Process(_ context.Context, p *crawler.Page) error {
 	// Reading a link's text is the costly part, so it is done for few links, and outside the lock.
 	for i := range open {
 		open[i].text = p.LinkText(*open[i].link)
-		c.options.Folder.steer(p, &open[i])
+		c.options.Folder.steer(p, open[i].link)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,7 +105,6 @@ func (c *Checker) sourceOf(p *crawler.Page) *Source {
 type openLink struct {
 	link      *crawler.Link
 	reference *reference
-	first     bool // on any page
 	text      string
 }
 
@@ -138,7 +137,7 @@ func (c *Checker) record(p *crawler.Page, t *target, source *Source, links []cra
 	}
 	for i := range links {
 		if r := c.count(&links[i], source); r != nil {
-			open = append(open, openLink{link: &links[i], reference: r, first: r.links == 1})
+			open = append(open, openLink{link: &links[i], reference: r})
 		}
 	}
 	return open

@@ -55,7 +55,7 @@ func faultOf(severity Severity, kind crawler.ErrorKind, message string) *Fault {
 
 // pageFault returns what is wrong with a page that is not a redirect, or nil.
 func pageFault(p *crawler.Page, accept []int) *Fault {
-	if failedStatus(p) {
+	if failedStatus(p) && !errors.Is(p.Err, crawler.ErrBlocked) {
 		if slices.Contains(accept, p.StatusCode) {
 			return nil
 		}
@@ -72,7 +72,7 @@ func pageFault(p *crawler.Page, accept []int) *Fault {
 }
 
 func successful(p *crawler.Page) bool {
-	return p.StatusCode >= http.StatusOK && p.StatusCode < http.StatusMultipleChoices
+	return p.StatusCode >= http.StatusOK && p.StatusCode < http.StatusMultipleChoices && !errors.Is(p.Err, crawler.ErrBlocked)
 }
 
 func failedStatus(p *crawler.Page) bool {
@@ -89,7 +89,7 @@ func SeverityOf(status int, kind crawler.ErrorKind) Severity {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, statusNoBots:
 		return Warning
 	}
-	if kind == crawler.ErrRobots || kind == crawler.ErrPrivateAddress || kind == crawler.ErrTrap ||
+	if kind == crawler.ErrRobots || kind == crawler.ErrPrivateAddress || kind == crawler.ErrTrap || kind == crawler.ErrBlocked ||
 		kind == crawler.ErrTooLarge && status == http.StatusOK {
 		return Warning
 	}

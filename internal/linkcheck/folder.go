@@ -124,15 +124,10 @@ func (f *Folder) isBeside(link string) bool {
 
 func (f *Folder) cannotReach(link string) bool { return f != nil && f.placeholder && f.isBeside(link) }
 
-// steer queues by hand the links that the crawl would not queue rightly for a folder.
-// They have been resolved once already, so following them cannot fail.
-func (f *Folder) steer(p *crawler.Page, o *openLink) {
-	switch link := o.link; {
-	case f == nil, link.Err != nil:
-	case f.isBeside(link.URL): // it shares a queue with the files, which must not wait if the real host is down
-		_ = p.Follow(link.URL, crawler.Priority(-1))
-	case o.first && link.Kind == crawler.KindPage && link.URL != p.URL && f.onHost(urls.Host(link.URL)):
-		_ = p.Follow(link.URL) // a page's nofollow is for strangers
+// steer puts off a link beside the folder: it shares a queue with the files, which must not wait if the real host is down.
+func (f *Folder) steer(p *crawler.Page, link *crawler.Link) {
+	if link.Err == nil && f.isBeside(link.URL) {
+		_ = p.Follow(link.URL, crawler.Priority(-1)) // it has been resolved once already
 	}
 }
 

@@ -53,6 +53,7 @@ func byKind(errs map[crawler.ErrorKind]int64) map[string]int64 {
 	for _, kind := range []crawler.ErrorKind{
 		crawler.ErrRobots, crawler.ErrDNS, crawler.ErrConnect, crawler.ErrTLS, crawler.ErrTimeout, crawler.ErrTooLarge,
 		crawler.ErrBadResponse, crawler.ErrRedirectLoop, crawler.ErrTrap, crawler.ErrHostDown, crawler.ErrPrivateAddress,
+		crawler.ErrBlocked,
 	} {
 		kinds[string(kind)] = 0
 	}

@@ -45,6 +45,9 @@ type Record struct {
 	Body         string `json:"body,omitempty"`
 	Text         string `json:"text,omitempty"`
 	Markdown     string `json:"markdown,omitempty"`
+
+	// Finished is on the last record of a crawl that left nothing queued.
+	Finished *Finished `json:"finished,omitempty"`
 }
 
 // Of returns a page's record, without the optional fields.
@@ -64,8 +67,16 @@ func Of(p *crawler.Page) Record {
 	return r
 }
 
-// Succeeded reports whether the status is 2xx.
-func (r *Record) Succeeded() bool { return r.Status/100 == 2 }
+// Succeeded reports whether the site answered with a 2xx.
+func (r *Record) Succeeded() bool { return r.SiteStatus()/100 == 2 }
+
+// SiteStatus is the status, unless a bot wall gave it in the site's place. Then it is zero.
+func (r *Record) SiteStatus() int {
+	if r.ErrorKind == string(crawler.ErrBlocked) {
+		return 0
+	}
+	return r.Status
+}
 
 // IsHTML reports whether the content type is HTML or XHTML.
 func (r *Record) IsHTML() bool { return (&crawler.Page{ContentType: r.ContentType}).IsHTML() }

@@ -30,6 +30,7 @@ type columns struct {
 	SameTitle   [][]int         `json:"sameTitle"`
 	Untitled    []int           `json:"untitled"`
 	HasLinks    bool            `json:"hasLinks"`
+	Partial     bool            `json:"partial"`
 	First       time.Time       `json:"first,omitzero"`
 	Last        time.Time       `json:"last,omitzero"`
 }
@@ -42,7 +43,7 @@ type failure struct {
 func (s *Site) columns() *columns {
 	s.markLoops()
 	c := &columns{
-		StatusText: map[int]string{}, Errors: map[int]failure{}, HasLinks: s.hasLinks, First: s.first, Last: s.last,
+		StatusText: map[int]string{}, Errors: map[int]failure{}, HasLinks: s.hasLinks, Partial: s.Partial(), First: s.first, Last: s.last,
 		SameContent: s.groups(content), SameTitle: s.groups(pageTitle),
 	}
 	for _, n := range s.rows {

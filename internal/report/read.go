@@ -26,6 +26,7 @@ func (s *Site) Read(r io.Reader, name string) (torn int, err error) {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	lines.Buffer(make([]byte, 0, 64<<10), maxLine)
 	number := 0
+	var extent record.Extent
 	for lines.Scan() {
 		number++
 		line := bytes.Trim(lines.Bytes(), " \t\r\x00\ufeff") // files that were joined have a BOM inside
@@ -41,6 +42,7 @@ func (s *Site) Read(r io.Reader, name string) (torn int, err error) {
 			return 0, fmt.Errorf("%s:%d: %w", name, number, errNotRecord)
 		case err == nil:
 			s.Add(&r)
+			extent.Add(&r)
 		case isCutOff(line):
 			torn = number
 		default:
@@ -50,6 +52,7 @@ func (s *Site) Read(r io.Reader, name string) (torn int, err error) {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return 0, fmt.Errorf("%s:%d: the line is longer than the limit of %d MiB", name, number+1, maxLine>>20)
 	}
+	s.partialFile = s.partialFile || extent.Finished() == nil
 	return torn, lines.Err()
 }
 

@@ -8,6 +8,7 @@ package report
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/crawl/crawl/internal/record"
@@ -20,6 +21,9 @@ type Site struct {
 	rows        []*node          // those that have a record, in the order read
 	first, last time.Time
 	hasLinks    bool
+	// all is the files as one, and partialFile says that one of them is no whole crawl by itself.
+	all         record.Extent
+	partialFile bool
 }
 
 // A node is a URL that some record names.
@@ -49,8 +53,18 @@ type details struct {
 // Len returns how many URLs have a record.
 func (s *Site) Len() int { return len(s.rows) }
 
+// Partial reports whether the records may be only a part of their crawl, or of the site.
+func (s *Site) Partial() bool {
+	finished := s.all.Finished()
+	if finished == nil || s.partialFile && finished.URLs != int64(len(s.rows)) {
+		return true
+	}
+	return finished.Depth != nil && slices.ContainsFunc(s.rows, func(n *node) bool { return n.isPage() && n.depth == *finished.Depth })
+}
+
 // Add takes in a record. Of several for one URL, the last stands.
 func (s *Site) Add(r *record.Record) {
+	s.all.Add(r)
 	n := s.node(r.URL)
 	links := 0
 	if n.details == nil {

@@ -9,6 +9,7 @@ package robots
 import (
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -135,10 +136,24 @@ func parseDelay(value string) time.Duration {
 	return time.Duration(math.Round(min(seconds, longest) * float64(time.Second)))
 }
 
-// Name returns the name that robots.txt knows a user agent by: the part
-// before its first slash or space.
+var (
+	// compatibleBot is the usual way for a bot to name itself in a browser's string.
+	compatibleBot = regexp.MustCompile(`(?i)\bcompatible\s*[;,]\s*([a-z][\w.-]*)`)
+	// trailingBot is the other way: a product that no browser lists.
+	trailingBot = regexp.MustCompile(`(?i)(?:^|[\s(;])([\w-]*(?:bot|crawler|spider)[\w-]*)(?:/|[\s;)]|$)`)
+)
+
+// Name returns the name that robots.txt knows a user agent by: the part before its
+// first slash or space or, if that is Mozilla, the bot that the rest of it names.
 func Name(userAgent string) string {
 	userAgent = strings.TrimSpace(userAgent)
+	if strings.HasPrefix(strings.ToLower(userAgent), "mozilla/") {
+		for _, form := range []*regexp.Regexp{compatibleBot, trailingBot} {
+			if match := form.FindStringSubmatch(userAgent); match != nil && match[1] != "MSIE" {
+				return match[1]
+			}
+		}
+	}
 	if end := strings.IndexAny(userAgent, "/ \t"); end >= 0 {
 		return userAgent[:end]
 	}

@@ -219,3 +219,15 @@ func BenchmarkAllowed(b *testing.B) {
 		r.Allowed("/3/library/functions.html")
 	}
 }
+
+func TestABotIsKnownByItsNameInABrowsersString(t *testing.T) {
+	for userAgent, name := range map[string]string{
+		"Mozilla/5.0 (compatible; TeaBot/1.2; +https://example.com/bot)":                      "TeaBot",
+		"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; Kettle-Reader)":       "Kettle-Reader",
+		"Mozilla/5.0 (X11; Linux x86_64) Chrome/120.0 Safari/537.36 TeaCrawler/1.0":           "TeaCrawler",
+		"Mozilla/5.0 (compatible; MSIE 9.0; Windows NT 6.1)":                                  "Mozilla",
+		"Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0 (+http://a/)": "Mozilla",
+	} {
+		assert.Equal(t, name, Name(userAgent))
+	}
+}

@@ -77,7 +77,7 @@ func BenchmarkAssetsAndAnchors(b *testing.B) {
 }
 
 func BenchmarkComplexity(b *testing.B) {
-	benchmarkPages(b, func(page []byte) { require.NoError(b, Complexity(page)) })
+	benchmarkPages(b, func(page []byte) { require.NoError(b, tooComplex(page)) })
 }
 
 func BenchmarkParse(b *testing.B) {

@@ -10,7 +10,10 @@ import (
 // ErrTooComplex is wrapped by every error from Complexity.
 var ErrTooComplex = errors.New("page is too costly to parse")
 
-// The allowances grow with the page, so that size alone is never a reason to refuse it.
+// MaxTree bounds a page's tree, counted in nodes and attributes.
+const MaxTree = 1_000_000
+
+// These allowances grow with the page.
 const (
 	maxAttributes = 10_000
 
@@ -23,25 +26,32 @@ const (
 	stepsPerByte = 32
 )
 
-// Complexity returns an error for a page on which html.Parse would spend time or memory out of
-// all proportion to its length. Give it the text that the parser will get, after charset decoding.
-func Complexity(body []byte) error {
+// Complexity returns about how many nodes and attributes a page's tree would have. It fails if they
+// are over MaxTree, or if html.Parse would spend time or memory out of all proportion to the page's length.
+// Give it the text that the parser will get, after charset decoding.
+func Complexity(body []byte) (size int64, err error) {
 	cost := measure(body, false)
 	if cost.sawNoscript && !cost.exceeded() {
 		// The parser has an option for reading noscript as text, and either reading can hide markup.
-		cost = measure(body, true)
+		size, cost = cost.size(), measure(body, true)
 	}
+	return max(size, cost.size()), cost.err()
+}
+
+func (c *parseCost) err() error {
 	switch {
-	case !cost.exceeded():
+	case !c.exceeded():
 		return nil
-	case cost.root.copies > cost.maxCopies:
+	case c.root.copies > c.maxCopies:
 		return fmt.Errorf("%w: repeated <html> or <body> tags keep adding attributes", ErrTooComplex)
-	case cost.tree.copies > cost.maxCopies:
+	case c.tree.copies > c.maxCopies:
 		return fmt.Errorf("%w: unclosed formatting elements, such as <b> or <font>, are reopened over and over", ErrTooComplex)
-	case cost.tree.steps > cost.maxSteps:
+	case c.tree.steps > c.maxSteps:
 		return fmt.Errorf("%w: too many tags come while too many elements are left open", ErrTooComplex)
+	case c.size() > MaxTree:
+		return fmt.Errorf("%w: it has over a million elements, attributes and pieces of text", ErrTooComplex)
 	default:
-		return fmt.Errorf("%w: one tag has %d attributes", ErrTooComplex, cost.widestTag)
+		return fmt.Errorf("%w: one tag has %d attributes", ErrTooComplex, c.widestTag)
 	}
 }
 
@@ -52,12 +62,15 @@ type parseCost struct {
 	// The parser's table of attribute names never shrinks, and is wiped for each tag.
 	widestTag, wipeSteps int64
 	sawNoscript          bool
+	written              int64 // nodes and attributes that stand in the markup
 
 	maxCopies, maxSteps int64
 }
 
+func (c *parseCost) size() int64 { return c.written + c.tree.copies }
+
 func (c *parseCost) exceeded() bool {
-	return c.widestTag > maxAttributes || max(c.wipeSteps, c.tree.steps) > c.maxSteps ||
+	return c.size() > MaxTree || c.widestTag > maxAttributes || max(c.wipeSteps, c.tree.steps) > c.maxSteps ||
 		max(c.root.copies, c.tree.copies) > c.maxCopies
 }
 
@@ -71,6 +84,15 @@ func measure(body []byte, rawNoscript bool) parseCost {
 		token := z.next()
 		if z.start > textStart {
 			c.tree.reopenFormatting()
+			c.written++
+		}
+		switch {
+		case token == startTag && z.content.end > z.content.start:
+			c.written += 2 + int64(z.tag.attributes)
+		case token == startTag:
+			c.written += 1 + int64(z.tag.attributes)
+		case token != endTag, z.element == atom.Br, z.element == atom.P && c.tree.paragraphs == 0: // these end tags make an element
+			c.written++
 		}
 		switch {
 		case token == endOfInput:

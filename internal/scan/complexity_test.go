@@ -21,6 +21,11 @@ func numbered(unit string, n int) string {
 	return b.String()
 }
 
+func tooComplex(body []byte) error {
+	_, err := Complexity(body)
+	return err
+}
+
 func TestCostlyPagesAreRefused(t *testing.T) {
 	reopened := "<p>" + numbered("<b id=#>", 400) + numbered("<p>x", 5000)
 	for name, c := range map[string]struct{ body, cause string }{
@@ -33,12 +38,15 @@ func TestCostlyPagesAreRefused(t *testing.T) {
 		"reopened long value":      {"<p><b title=" + strings.Repeat("x", 100000) + ">" + numbered("<p>x", 5000), "reopened"},
 		"end tags out of scope":    {"<div>" + numbered("<b id=#><table></b></table>", 400) + numbered("</div><div>x", 5000), "reopened"},
 		"after noscript":           {"<noscript><!--</noscript>" + reopened, "reopened"},
+		"after a script's comment": {"<script><!-- < <script></script>" + reopened, "reopened"},
+		"a huge tree":              {"<p><b><i></p>" + strings.Repeat("<p>a", 400_000), "million"},
+		"a tree of end tags":       {strings.Repeat("</p>", 2*MaxTree), "million"},
 		"inside noscript":          {"<noscript>" + reopened, "reopened"},
 		"markers left behind":      {"<table>" + numbered("<td><object></td>", 20000) + numbered("<td><b><span><div></b>", 20000), "left open"},
 		"searches of a deep stack": {numbered("<span>", 500) + numbered("</x>", 200000), "left open"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			err := Complexity([]byte(c.body))
+			err := tooComplex([]byte(c.body))
 			assert.ErrorIs(t, err, ErrTooComplex)
 			assert.ErrorContains(t, err, c.cause)
 		})
@@ -58,7 +66,7 @@ func TestOrdinaryLargePagesAreAccepted(t *testing.T) {
 		"a drawing":                 "<svg>" + numbered("<a href=#><path d=M0 /></a>", n),
 		"text between ignored tags": numbered("text</x>", n), // which the parser joins in linear time
 	} {
-		assert.NoError(t, Complexity([]byte(body)), name)
+		assert.NoError(t, tooComplex([]byte(body)), name)
 	}
 }
 

@@ -222,7 +222,7 @@ func TestRealPagesAgreeWithTheParser(t *testing.T) {
 	for _, path := range paths {
 		body := readFile(t, path)
 		require.Equal(t, byParser(t, validUTF8(body)), byScanner(scanBothWays(t, body, Options{Charset: "utf-8"})), path)
-		require.NoError(t, Complexity(body), path)
+		require.NoError(t, tooComplex(body), path)
 	}
 }
 
@@ -246,7 +246,7 @@ func FuzzHTML(f *testing.F) {
 			}
 		}
 		if len(body) < 1000 {
-			require.NoError(t, Complexity(body))
+			require.NoError(t, tooComplex(body))
 		}
 		require.Equal(t, before, string(body))
 	})

@@ -196,3 +196,11 @@ func narrowUTF16(b []byte) []byte {
 	}
 	return narrow
 }
+
+// AttrValue returns the value of the attribute that [Attr] finds, without its quotes.
+// It is for ASCII keywords: character references stay as they are.
+func AttrValue(body []byte, tagStart int, name string) (value []byte, ok bool) {
+	start, end, ok := Attr(body, tagStart, name)
+	_, value, _ = bytes.Cut(body[start:end], []byte("="))
+	return bytes.Trim(bytes.ReplaceAll(value, []byte{0}, nil), whiteSpace+`"'`), ok
+}

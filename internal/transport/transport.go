@@ -76,16 +76,19 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	to := origin{host: req.URL.Host, secure: req.URL.Scheme == "https"}
-	if req.Body == nil || req.Body == http.NoBody { // only these can be sent again
-		if c := t.idle.take(to); c != nil {
-			resp, err := c.roundTrip(req)
-			switch {
-			case err == nil && resp.StatusCode == http.StatusRequestTimeout:
-				c.close() // the server's farewell to an idle connection, not its answer
-				_ = resp.Body.Close()
-			case err == nil, errors.Is(err, ErrHeadersTooLarge), req.Context().Err() != nil:
-				return resp, err
-			}
+	mayResend := canResend(req)
+	if c := t.idle.take(to); c != nil && !mayResend && !isOpen(c.socket) {
+		c.close()
+	} else if c != nil {
+		resp, err := c.roundTrip(req)
+		switch {
+		case !mayResend:
+			return resp, err
+		case err == nil && resp.StatusCode == http.StatusRequestTimeout:
+			c.close() // the server's farewell to an idle connection, not its answer
+			_ = resp.Body.Close()
+		case err == nil, errors.Is(err, ErrHeadersTooLarge), req.Context().Err() != nil:
+			return resp, err
 		}
 	}
 	c, err := t.connect(req.Context(), to, req.URL)
@@ -93,6 +96,18 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return c.roundTrip(req)
+}
+
+type onceKey struct{}
+
+// SendOnce returns a context whose request is never sent a second time, as one to a host with a delay must not be.
+func SendOnce(ctx context.Context) context.Context { return context.WithValue(ctx, onceKey{}, true) }
+
+// canResend reports whether a request may go again at once, if the kept connection proves to be closed.
+// The server may have acted on it all the same.
+func canResend(req *http.Request) bool {
+	safe := req.Method == http.MethodGet || req.Method == http.MethodHead
+	return safe && (req.Body == nil || req.Body == http.NoBody) && req.Context().Value(onceKey{}) == nil
 }
 
 func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, error) {

@@ -15,6 +15,7 @@ function drawHeader() {
     facts.push(duration(new Date(data.last) - first));
   }
   byID("when").append(facts.join(" · "));
+  if (data.partial) byID("when").after(make("p.partial", "This report is partial: the records do not show that the crawl reached the whole site. It may have stopped at a limit, or been interrupted."));
 }
 
 function drawTotals() {
@@ -58,7 +59,7 @@ function drawRanking(id, order, values, format) {
 function drawFindings() {
   if (!data.hasLinks) byID("broken-note").append(" " + onlyFirstReferrer);
   const failed = [BROKEN, BLOCKED].flatMap((outcome) => ranked(withOutcome(outcome), data.linksIn));
-  byID("broken-list").append(paged(failed, drawBroken, { empty: "Nothing is broken." }));
+  byID("broken-list").append(paged(failed, drawBroken, { empty: data.partial ? "None of the URLs in this partial crawl is broken." : "Nothing is broken." }));
   byID("chains").append(paged(data.chains, drawChain, { empty: "Nothing redirects." }));
   byID("same-content").append(paged(data.sameContent, drawGroup((group) => group.slice(0, 4).map(nameOf).join(" = ")), { empty: "No two URLs are alike." }));
   byID("same-title").append(paged(data.sameTitle, drawGroup(([row]) => data.title[row]), { empty: "No two pages share a title." }));
