@@ -24,6 +24,12 @@ type backlog struct {
 
 func (b *backlog) full() bool { return b.bytes.Load() >= backlogBytes }
 
+// add counts a page whose body has arrived, and returns what must be released for it.
+func (b *backlog) add(bodyBytes int64) int64 {
+	b.bytes.Add(pageOverhead + bodyBytes)
+	return pageOverhead + bodyBytes
+}
+
 // stall reports whether the host must wait. If so, release will return it.
 func (b *backlog) stall(h *host) bool {
 	if !b.full() {

@@ -1,39 +1,85 @@
 package crawler
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 
-	"github.com/crawl/crawl/internal/body"
-	"github.com/crawl/crawl/internal/transport"
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/polite"
+	"github.com/crawl/crawl/internal/session"
+	"github.com/crawl/crawl/internal/urls"
 )
 
-const (
-	// spareFiles are left for outputs, state and the rest of the program.
-	spareFiles = 64
-	// filesPerWorker is a connection in use, and one more for DNS, a file being written or an idle connection.
-	filesPerWorker = 2
-	// idlePerWorker bounds idle connections where descriptors are plenty.
-	idlePerWorker = 3
-)
+// A client makes a run's requests. A page's is sent by a worker that has its host's
+// turn already. Any other waits for one in [client.visit].
+type client struct {
+	*fetch.Client
+	control *control
+	polite  *polite.Crawl
+	rules   *admit.Rules
+	session *session.Session
+	scripts *scriptCache
+	close   func()
+}
 
-// connect builds the client in layers: the caller's, then secrets and cookies, then the guarded transport.
-func (r *run) connect(seeds []string) {
-	ample := spareFiles + max(r.Workers, DefaultWorkers)*(filesPerWorker+idlePerWorker)
-	limit := transport.OpenFileLimit(ample)
-	files := max(filesPerWorker, limit-min(spareFiles, limit/2))
-	r.Workers = min(r.Workers, files/filesPerWorker)
+// newClient builds the transport in layers: the plugins', then secrets and cookies, then the guarded connections.
+func newClient(r *run, signer *session.Session, seeds []string, sharesEngine bool) *client {
+	c := &client{control: r.control, polite: r.polite, rules: &r.rules, session: signer, scripts: newScriptCache(), close: func() {}}
+	transport := r.Transport
+	if transport == nil {
+		connections, release := r.Engine.connect(&r.Crawler)
+		guard := &fetch.Guard{RefuseSeeds: r.Private == PrivateNone, AllowPrivate: r.Private == PrivateAll,
+			Seeds: seeds, IsSeedHost: signer.IsSeedHost, Lookup: connections.Lookup}
+		transport, c.close = connections.WithGuard(guard.Check), release
+	}
+	if sharesEngine && !signer.SignedIn() {
+		transport = r.Engine.robots.Layer(transport, fmt.Sprint(r.Private)) // a guarded run must not learn of a private host
+	}
+	c.Client = fetch.NewClient(r.fetchCtx, fetch.Options{Transport: r.plugins.wrap(signer.Layer(transport)),
+		Trusted: r.Transport == nil && !r.plugins.wraps(), UserAgent: r.UserAgent, Timeout: r.Timeout})
+	return c
+}
 
-	r.client, r.closeIdle = r.Transport, func() {}
-	if r.client == nil {
-		g := &guard{policy: r.Private, named: r.named, seeds: seeds}
-		g.dialer = transport.NewDialer(transport.Network{Lookup: r.Lookup, Dial: r.Dial}, g.check)
-		kept := transport.New(g.dialer, files-r.Workers, r.TLS, r.Proxy)
-		r.client, r.closeIdle = kept, kept.CloseIdle
+// visit makes a request from outside its host's lease, in the host's group like any
+// other. It blocks until the request has ended. OnTurn, if set, is told when it starts.
+func (c *client) visit(ctx context.Context, req fetch.Request, resp *fetch.Response, h fetch.Handler, onTurn func()) error {
+	host := c.hostOf(req.URL)
+	defer host.Close()
+	err := context.Canceled // stays if the caller's code panics
+	turnErr := host.Do(ctx, func() {
+		c.control.protect(func() {
+			if onTurn != nil {
+				onTurn()
+			}
+			req.Once = host.Paced()
+			err = c.Do(&req, resp, h)
+			host.AfterVisit(resp)
+		})
+	})
+	if turnErr != nil {
+		return turnErr
 	}
-	r.signedIn = r.Cookies != nil || len(r.named.users) > 0 || hasCredentials(r.Header)
-	r.client = newSession(r)
-	if r.Wrap != nil {
-		r.client = r.Wrap(r.client)
-	}
-	r.header = http.Header{"User-Agent": {r.UserAgent}, "Accept": {"*/*"}, "Accept-Encoding": {body.Accepted}}
+	return err
+}
+
+func (c *client) hostOf(url string) *polite.Host {
+	name := urls.Host(url)
+	return c.polite.Visit(name, c.rules.Roots.HasHost(name))
+}
+
+type pageKey struct{}
+
+func withPage(ctx context.Context, p *Page) context.Context {
+	return context.WithValue(ctx, pageKey{}, p)
+}
+
+// PageOf returns the page that a request is for, to a layer added with
+// [Crawler.Wrap]. Until the response's body is closed, the layer may read the
+// page's URL, Kind, Depth and Data, and call Append. It returns nil for a
+// request that is not a page's or a robots.txt's own.
+func PageOf(req *http.Request) *Page {
+	p, _ := req.Context().Value(pageKey{}).(*Page)
+	return p
 }

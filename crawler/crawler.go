@@ -1,11 +1,8 @@
 package crawler
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -70,7 +67,7 @@ type Crawler struct {
 	// processor returns. It is then set to nil, and its memory used again.
 	ReuseBodies bool
 
-	// Workers is the ceiling of the pool, kept within the open-file limit.
+	// Workers is what the run adds to the ceiling of its Engine's pool, kept within the open-file limit.
 	Workers int
 	// PerHost is how many requests a host in scope may have open: 1 by default, and under any delay.
 	PerHost int
@@ -118,6 +115,11 @@ type Crawler struct {
 	// Renderer, if set, turns each HTML page into what a browser would show, before it is scanned.
 	Renderer Renderer
 
+	// Plugins add features, in order.
+	Plugins []Plugin
+
+	// Engine, if set, is shared with other runs. The default is a private one.
+	Engine *Engine
 	// Frontier remembers the crawl. The default lives in memory for one run.
 	Frontier frontier.Frontier
 	// Outputs are the files that [Page.Append] may write to. The run opens and
@@ -134,50 +136,17 @@ type Crawler struct {
 
 // Run crawls from the seeds, which are URLs or bare host names, until nothing
 // is left or a limit is reached. The processor may be nil. Run returns an error
-// only if the crawl as a whole failed, and leaves no goroutine behind. If ctx
-// ends, pages that have already arrived still reach the processor.
+// only if the crawl as a whole failed, and leaves no goroutine behind but a
+// shared Engine's. If ctx ends, pages that have already arrived still reach the processor.
 func (c *Crawler) Run(ctx context.Context, process Processor, seeds ...string) (Stats, error) {
-	config, err := c.withDefaults()
+	settings := *c
+	if err := setDefaults(&settings); err != nil {
+		return Stats{}, err
+	}
+	all, err := plugIn(&settings, process)
 	if err != nil {
 		return Stats{}, err
 	}
-	return newRun(ctx, config, process).crawl(seeds)
-}
-
-func (c Crawler) withDefaults() (Crawler, error) {
-	var err error
-	check := func(name string, valid bool) {
-		if !valid {
-			err = errors.Join(err, fmt.Errorf("crawler: %s is out of range", name))
-		}
-	}
-	check("Scope", c.Scope <= ScopeAny)
-	check("MaxDepth", c.MaxDepth >= SeedsOnly)
-	check("Retries", c.Retries >= NoRetries)
-	for name, value := range map[string]int64{
-		"MaxPages": int64(c.MaxPages), "MaxPagesPerHost": int64(c.MaxPagesPerHost), "MaxTime": int64(c.MaxTime),
-		"MaxBody": c.MaxBody, "Workers": int64(c.Workers), "PerHost": int64(c.PerHost), "Delay": int64(c.Delay),
-		"Timeout": int64(c.Timeout), "HostTimeout": int64(c.HostTimeout),
-	} {
-		check(name, value >= 0)
-	}
-
-	c.UserAgent = cmp.Or(c.UserAgent, c.Header.Get("User-Agent"), DefaultUserAgent)
-	c.Workers = cmp.Or(c.Workers, DefaultWorkers)
-	c.PerHost = cmp.Or(c.PerHost, 1)
-	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
-	c.Retries = max(0, cmp.Or(c.Retries, DefaultRetries))
-	c.HostTimeout = cmp.Or(c.HostTimeout, DefaultHostTimeout)
-	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
-	c.Assets = c.Assets || c.OutsideAssets
-	if c.Frontier == nil {
-		c.Frontier = new(frontier.Memory)
-	}
-	if c.Monitor == nil {
-		c.Monitor = new(Monitor)
-	}
-	if c.Logger == nil {
-		c.Logger = slog.New(slog.DiscardHandler)
-	}
-	return c, errors.Join(err, checkHeader(c.Header, c.UserAgent))
+	settings.Assets = settings.Assets || settings.OutsideAssets
+	return crawl(ctx, settings, all, seeds)
 }

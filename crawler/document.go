@@ -2,11 +2,11 @@ package crawler
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"strings"
 
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -24,7 +25,8 @@ var ErrNotHTML = errors.New("crawler: the page has no HTML")
 
 type document struct {
 	*goquery.Document
-	err error
+	err  error
+	held int64 // of the run's parseBudget
 }
 
 // Document parses the page on first use. HTML that cannot be parsed in
@@ -35,12 +37,11 @@ func (p *Page) Document() (*goquery.Document, error) {
 		return nil, ErrNotHTML
 	}
 	if p.document == nil {
-		doc, err := p.parse()
-		if err != nil {
-			err = failure(ErrBadResponse, fmt.Errorf("the HTML could not be parsed: %w", err))
-			p.Err = err
+		p.document = parse(p)
+		if err := p.document.err; err != nil {
+			p.document.err = failure.New(ErrBadResponse, fmt.Errorf("the HTML could not be parsed: %w", err))
+			p.Err = p.document.err
 		}
-		p.document = &document{doc, err}
 	}
 	return p.document.Document, p.document.err
 }
@@ -55,12 +56,13 @@ func (p *Page) Find(selector string) *goquery.Selection {
 }
 
 // Text returns Body as UTF-8, by the charset that the response or the page declares.
-func (p *Page) Text() string { return string(p.utf8()) }
+func (p *Page) Text() string { return string(utf8Of(p)) }
 
-func (p *Page) utf8() []byte {
+func utf8Of(p *Page) []byte {
+	ensureScanned(p)
 	enc := p.encoding
 	if !p.scanned {
-		enc, _ = charset.Lookup(p.charset)
+		enc, _ = charset.Lookup(p.Charset())
 	}
 	if enc == nil {
 		enc = encoding.Nop
@@ -73,24 +75,28 @@ func (p *Page) utf8() []byte {
 	return text
 }
 
-func (p *Page) parse() (*goquery.Document, error) {
-	text := p.utf8()
+func (p *Page) dropDocument() {
+	if p.document != nil {
+		p.budget.freeTree(p.document.held)
+		p.document = nil
+	}
+}
+
+func parse(p *Page) *document {
+	text := utf8Of(p)
 	size, err := scan.Complexity(text)
 	if err != nil {
-		return nil, err
+		return &document{err: err}
 	}
-	if !p.released && p.run.trees.Acquire(context.Background(), size) == nil {
-		p.treeSize += size
+	d := &document{held: p.budget.holdTree(size)}
+	defer p.budget.takeCore()()
+	var root *html.Node
+	if root, d.err = html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(p.scripted)); d.err == nil {
+		d.Document = goquery.NewDocumentFromNode(root)
+		d.Url = new(url.URL)
+		if strings.Count(p.URL, "/") >= len("///") { // one made by hand may be no whole URL
+			urls.Fill(d.Url, p.URL)
+		}
 	}
-	// More parsers than cores would only hold more half-built trees.
-	p.run.cores <- struct{}{}
-	defer func() { <-p.run.cores }()
-	root, err := html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(p.run.Renderer != nil))
-	if err != nil {
-		return nil, err
-	}
-	doc := goquery.NewDocumentFromNode(root)
-	doc.Url = new(url.URL)
-	urls.Fill(doc.Url, p.URL)
-	return doc, nil
+	return d
 }

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -41,8 +42,9 @@ func (p *Page) Resolve(link string) (string, error) {
 }
 
 func (p *Page) resolve(link string) (urls.Ref, error) {
+	ensureScanned(p)
 	var resolver urls.Resolver
-	resolver.Reset(p.base, p.encoding)
+	resolver.Reset(cmp.Or(p.base, p.URL), p.encoding)
 	ref, err := resolver.Resolve([]byte(link))
 	if err != nil {
 		return urls.Ref{}, fmt.Errorf("link %.200q: %w", link, err)

@@ -1,294 +1,325 @@
 package crawler
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"math"
 	"sync"
 	"time"
 
 	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/polite"
+	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
-	"github.com/crawl/crawl/workpool"
 )
 
 const (
-	// longWait is the wait beyond which a host gives up its lease and its group.
+	// longWait is the wait beyond which a host gives up its lease.
 	longWait = time.Second
-	// turn is how many URLs a host takes before it makes way for others that wait.
-	turn = 1000
-	// menuBits gives a host room for 512 fingerprints, in 4 KiB.
-	menuBits = 9
+	// fairShare is how many URLs a host takes before it makes way for others that wait.
+	fairShare = 1000
+	// seenLinksBits gives a host room for 512 fingerprints, in 4 KiB.
+	seenLinksBits = 9
 )
 
-// A host works through one lease, with a work group of its own that lets one
-// request run at a time. It has no goroutine: each of its tasks ends by calling
-// advance, which starts whatever may come next.
+// A host works through one lease. It has no goroutine, and does not count its open
+// requests against any limit: it keeps one worker queued in the host's group, and the
+// group decides when that runs. Whatever changes the host ends by calling advance.
 type host struct {
 	run     *run
+	workers *workers
 	name    string
 	inScope bool
-	group   *workpool.Group
-	gate    *gate
-	// menu holds the fingerprints of links to URLs that the frontier has seen. Most
+	// seenLinks holds the fingerprints of links to URLs that the frontier has seen. Most
 	// links repeat one from a neighbouring page, and need not be resolved again.
-	menu *frontier.Recent
+	seenLinks *frontier.Recent
+	turn      func(context.Context) error // takeTurn, bound once
 
-	mu    sync.Mutex
-	lease frontier.Lease // nil once released
-	state hostState
-	due   time.Time
-	// next has been taken from the queue, and waits for robots.txt or its time.
-	next                 *Page
+	mu     sync.Mutex
+	lease  lease
+	polite *polite.Host
+	// next has been taken from the lease, and waits for robots.txt or its turn.
+	next                 *task
 	fetching, processing int
-	open                 map[int]int // pages taken and not committed, by depth; kept under a depth limit
-	taken, done          int64
-	deadlines            []*deadline
-
+	// queued says that a worker is wanted. Its task may stay inGroup after that, and then does nothing.
+	queued, inGroup                bool
 	readingRobots, paused, stalled bool
-	// leaving takes no more entries, and parked keeps the rest for the next run.
-	leaving, parked bool
 }
 
-func (r *run) openHost(lease frontier.Lease) error {
-	info := lease.Host()
-	state, err := readHostState(info)
-	if err = errors.Join(err, r.scope.sync(r.Frontier)); err != nil {
-		return errors.Join(err, lease.Release(false))
+func openHost(r *run, granted frontier.Lease) error {
+	info := granted.Host()
+	if err := r.rules.Roots.Sync(r.Frontier); err != nil {
+		return errors.Join(err, granted.Release(false))
 	}
-	h := &host{run: r, name: info.Name, lease: lease, state: state, done: info.Done, inScope: r.scope.hasHost(info.Name)}
-	h.menu = frontier.NewRecent(menuBits)
-	width := r.widthOf(h.inScope)
-	h.group, h.gate = r.pool.Group(r.fetchCtx, width), r.gates.open(h.name, width)
-	r.roster.add(h)
-
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.loadRules()
-	if r.Renderer != nil && h.inScope {
-		r.visited.Store(h.name, h)
+	h := &host{run: r, workers: r.workers, name: info.Name, inScope: r.rules.Roots.HasHost(info.Name),
+		seenLinks: frontier.NewRecent(seenLinksBits), lease: newLease(granted, &r.Crawler, r.control)}
+	var err error
+	if h.polite, err = r.polite.Open(info, h.inScope); err != nil {
+		return errors.Join(err, granted.Release(false))
 	}
-	if info.Interrupted {
-		h.wait(time.Now(), h.delay(), frontier.Change{})
-	}
-	h.advance()
+	h.turn = h.takeTurn
+	r.hosts.add(h)
+	h.wake()
 	return nil
 }
 
-// widthOf is how many requests a host may have open, at most.
-func (r *run) widthOf(inScope bool) int {
-	if inScope && r.Delay == 0 {
-		return r.PerHost
-	}
-	return 1
-}
-
-func (h *host) width() int {
-	if h.state.Failures > 0 || h.delay() > 0 || h.due.After(time.Now()) {
-		return 1
-	}
-	return cap(h.gate.slots)
-}
-
-// advance starts as much as the host may do now, and releases it if that is nothing.
-func (h *host) advance() {
-	for h.hasRoom() {
-		if h.next == nil {
-			h.next = h.take()
-		}
-		if h.next == nil || !h.dispatch(h.next) {
-			break
-		}
-	}
-	switch {
-	case h.fetching > 0:
-	case h.processing > 0:
-		h.run.processing.Resume() // the host waits for its pages, so they must not wait for others
-	case !h.stalled:
-		h.release()
-	}
-}
-
-func (h *host) hasRoom() bool {
-	if h.lease == nil || h.leaving || h.stalled || h.readingRobots || h.processing >= hostBacklog ||
-		h.fetching > 0 && h.fetching >= h.width() || h.run.fetchCtx.Err() != nil {
-		return false
-	}
-	h.stalled = h.run.backlog.stall(h)
-	return !h.stalled
-}
-
-func (h *host) unstall() {
+func (h *host) wake() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stalled = false
 	h.advance()
 }
 
-func (h *host) take() *Page {
-	if h.atLimit(h.fetching+h.processing) || h.taken >= turn && h.run.roster.full.Load() {
-		return nil
+// advance keeps a worker queued while the host has work, and releases the host when it has none.
+func (h *host) advance() {
+	if h.lease.released {
+		return
 	}
-	// A level starts only once the one above has committed, so that each page gets its true depth.
-	maxDepth := math.MaxInt
-	for depth := range h.open {
-		maxDepth = min(maxDepth, depth)
+	wait, _ := h.polite.Wait()
+	wanted := h.mayGoOn()
+	if wanted && h.fetching == 0 && (wait > 0 || !h.queued) { // look ahead, so as not to wait for nothing
+		wanted = h.prepareNext()
+		wait, _ = h.polite.Wait()
 	}
-	e, ok, err := h.lease.Next(maxDepth)
-	if !h.check(err) || !ok {
-		return nil
-	}
-	h.taken++
-	if h.run.MaxDepth != 0 {
-		if h.open == nil {
-			h.open = map[int]int{}
-		}
-		h.open[e.Depth]++
-	}
-	return newPage(h, e)
+	h.wantWorker(wanted && wait <= longWait)
+	h.setPaused(wait > 0 && h.fetching == 0 && (h.queued || h.readingRobots))
+	h.rest()
 }
 
-func (h *host) atLimit(uncommitted int) bool {
-	return h.run.MaxPagesPerHost > 0 && h.done+int64(uncommitted) >= int64(h.run.MaxPagesPerHost)
-}
-
-// dispatch sends a page on its way, and reports false if it has to wait.
-func (h *host) dispatch(p *Page) bool {
-	now := time.Now()
-	if p.entry.Attempts > 0 && p.entry.Attempts >= h.run.Retries && h.inScope && h.state.served() {
-		h.wait(now, h.state.beforeLastTry(p.entry.Key, now, h.run.HostTimeout), frontier.Change{})
-	}
-	if !p.IsSeed() && h.run.acts(p.URL, p.Kind == KindAsset) { // an earlier run has queued it
-		h.next = nil
-		if h.commit(frontier.Change{Outcome: frontier.Done, Entry: p.entry}) {
-			h.run.tally.skipAction()
-		}
-		return true
-	}
-	refusal, needRobots := h.judge(p.URL, now)
+// rest releases a host that has nothing under way.
+func (h *host) rest() {
 	switch {
-	case refusal != nil && refusal.Kind == ErrHostDown && h.keepsQueue():
-		h.park(refusal.Error())
-		return false
-	case refusal != nil:
-		h.next, p.Err = nil, refusal
-		h.submitProcessing(p)
-		return true
-	case h.due.Sub(now) > longWait:
-		return false
-	case needRobots:
-		if h.fetching == 0 {
-			h.startRobots(p.URL)
-		}
+	case h.queued, h.readingRobots, h.fetching > 0:
+	case h.processing > 0:
+		h.workers.hurry()
+	case !h.stalled || h.run.stopping():
+		h.release()
+	}
+}
+
+func (h *host) mayGoOn() bool {
+	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.readingRobots || h.processing >= hostBacklog || h.run.stopping() {
 		return false
 	}
-	h.next = nil
-	h.submitRequest(levelOf(p.entry.Priority), now, p.fetch)
+	h.stalled = h.run.backlog.stall(h)
+	return !h.stalled
+}
+
+func (h *host) wantWorker(wanted bool) {
+	if wanted && !h.inGroup {
+		h.inGroup = h.workers.queue(h.polite.Group(), h.lease.level(), h.turn)
+	}
+	switch wanted = wanted && h.inGroup; {
+	case wanted && !h.queued:
+		h.workers.add()
+	case !wanted && h.queued:
+		h.workers.drop()
+	}
+	h.queued = wanted
+}
+
+func (h *host) takeTurn(context.Context) error {
+	h.mu.Lock()
+	wanted := h.queued
+	h.queued, h.inGroup = false, false
+	h.mu.Unlock()
+	if wanted {
+		h.workers.run(h.work)
+	}
+	return nil
+}
+
+// prepareNext reports whether h.next may be requested once the host is due. On the
+// way it passes on the URLs that are refused unasked, and starts reading robots.txt.
+func (h *host) prepareNext() bool {
+	for h.mayGoOn() {
+		if h.next == nil {
+			if h.lease.taken >= fairShare && h.run.hosts.full.Load() {
+				return false
+			}
+			entry, ok := h.lease.take()
+			if !ok {
+				return false
+			}
+			h.next = newTask(h, entry)
+		}
+		t := h.next
+		if !t.page.seed && h.run.rules.Acts(&admit.Link{URL: t.entry.URL, Kind: t.page.Kind}) { // an earlier run has queued it
+			h.next = nil
+			h.commit(frontier.Change{Outcome: frontier.Done, Entry: t.entry})
+			h.run.counters.skip(SkipAction)
+			continue
+		}
+		refusal, needRobots := h.polite.Check(t.entry.URL)
+		if trap := urls.Trap(t.entry.URL); trap != nil {
+			refusal, needRobots = &Error{Kind: ErrTrap, Err: trap}, false
+		}
+		switch {
+		case h.polite.Parked() != "":
+		case needRobots:
+			h.startRobots(urls.Origin(t.entry.URL))
+			return false
+		case refusal == nil:
+			h.polite.BeforeTry(&t.entry)
+			return true
+		default:
+			h.next, t.page.Err = nil, refusal
+			h.admitToProcessing(t)
+			h.workers.process(func() {
+				defer h.produce(t)
+				t.process()
+			})
+		}
+	}
+	return false
+}
+
+// consume returns the task that is to be fetched now, if any, and queues the next worker.
+func (h *host) consume() *task {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.lease.released {
+		return nil
+	}
+	h.setPaused(false)
+	if !h.prepareNext() {
+		h.rest()
+		return nil
+	}
+	defer h.advance()
+	if wait, _ := h.polite.Wait(); wait > 0 || !h.lease.valid() {
+		return nil
+	}
+	t := h.next
+	h.next, t.paced = nil, h.polite.Paced()
+	h.fetching++
+	h.workers.fetching.Add(1)
+	return t
+}
+
+// fetched sets the host's pace by a request's outcome, and puts the URL back in the queue if it is to be retried.
+func (h *host) fetched(t *task, err error) (retry bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.advance()
+	h.fetching--
+	h.workers.fetching.Add(-1)
+	if retry = h.isOurFault(err); !retry {
+		t.page.Err = fetch.Classify(err)
+		retry = h.polite.AfterPage(&t.entry, &t.response, t.page.Err) || retryWithCookie(&t.entry, t.page)
+	}
+	if retry {
+		h.commit(frontier.Change{Outcome: frontier.Retry, Entry: t.entry}) // without its records, or an archive could replay the failure
+		t.release()
+	} else {
+		h.commit(frontier.Change{})
+		h.admitToProcessing(t)
+	}
+	return retry
+}
+
+// isOurFault handles an error for which neither the URL nor its host is to blame.
+func (h *host) isOurFault(err error) bool {
+	switch {
+	case err == nil:
+		return false
+	case h.run.stopping():
+	case transport.OutOfFiles(err):
+		h.run.failUnlessStopping(h.polite.OutOfFiles(err))
+	case fetch.Fatal(err):
+		h.run.fail(err)
+	default:
+		return false
+	}
 	return true
 }
 
-// judge returns why a URL may not be requested, or that robots.txt must be read first.
-func (h *host) judge(url string, now time.Time) (refusal *Error, needRobots bool) {
-	if err := urls.Trap(url); err != nil {
-		return failure(ErrTrap, err), false
-	}
-	origin := h.state.origin(url)
-	rules := origin.rules
-	switch {
-	case origin.Barred.holds(now):
-		return origin.Barred.err(), false
-	case h.state.Down.holds(now):
-		return h.state.Down.err(), false
-	case h.run.IgnoreRobots && !h.wantsSitemaps():
-		return nil, false
-	case !origin.known || now.After(origin.RobotsUntil):
-		return nil, true
-	case h.run.IgnoreRobots || rules == nil:
-		return nil, false
-	case rules.Delay > maxDelay:
-		return failure(ErrRobots, fmt.Errorf("robots.txt asks for a Crawl-delay of %g s, over the limit of %g s",
-			rules.Delay.Seconds(), maxDelay.Seconds())), false
-	case !rules.Allowed(urls.Target(url)):
-		return failure(ErrRobots, errForbidden), false
-	}
-	return nil, false
-}
-
-func levelOf(priority int16) workpool.Level {
-	switch {
-	case priority > 0:
-		return workpool.High
-	case priority < 0:
-		return workpool.Low
-	}
-	return workpool.Normal
-}
-
-// submitRequest queues a task in the host's group, which stays paused until the host is due.
-func (h *host) submitRequest(level workpool.Level, now time.Time, request func()) {
-	h.fetching++
-	if h.due.After(now) {
-		h.group.PauseUntil(h.due)
-		h.setPaused(true)
-	}
-	h.run.submit(h.group, level, request)
-}
-
-func (h *host) submitProcessing(p *Page) {
+func (h *host) admitToProcessing(t *task) {
 	h.processing++
-	p.charge = pageOverhead + p.raw.Size()
-	h.run.backlog.bytes.Add(p.charge)
-	h.run.gather()
-	h.run.submit(h.run.processing, workpool.Highest, p.process)
+	t.charge = h.run.backlog.add(t.body.Size())
+	h.workers.gather()
+}
+
+// produce commits a page with the URLs that it has led to, or leaves it queued if it was not finished.
+func (h *host) produce(t *task) {
+	defer t.release()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.advance()
+	h.processing--
+	if !t.finished {
+		h.lease.ended = true
+	} else if h.commit(t.change()) {
+		h.run.counters.page(t)
+	}
+}
+
+// commit applies a change along with any in the host's state, and reports whether the lease took it.
+func (h *host) commit(c frontier.Change) bool {
+	if h.polite.Save(&c); c.Wait > 0 {
+		_, backoff := h.polite.Wait()
+		h.run.counters.waiting(h.name, time.Now().Add(c.Wait), backoff)
+	}
+	return h.lease.commit(c)
+}
+
+// startRobots reads an origin's rules. That has a goroutine of its own, since it
+// waits for a turn at each host that the file redirects to.
+func (h *host) startRobots(origin string) {
+	if wait, _ := h.polite.Wait(); wait > longWait || !h.lease.valid() {
+		return
+	}
+	h.readingRobots = true
+	h.workers.add()
+	go h.workers.run(func() { h.robotsFetched(fetchRobots(h.run.fetchCtx, h.run.client, origin)) })
+}
+
+func (h *host) robotsFetched(r *robotsRequest) {
+	defer r.page.release()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.advance()
+	h.readingRobots = false
+	var c frontier.Change
+	if !h.isOurFault(r.Err) {
+		r.Err = fetch.Classify(r.Err)
+		learned, retry := h.polite.AfterRobots(&r.RobotsResult)
+		if learned && h.run.Sitemaps && h.inScope {
+			c.Found = sitemapsOf(&r.RobotsResult, &h.run.rules)
+		}
+		if !retry {
+			c.Records = r.page.records
+		}
+	}
+	h.commit(c)
 }
 
 func (h *host) setPaused(paused bool) {
 	if h.paused != paused {
 		h.paused = paused
-		h.run.roster.addPaused(map[bool]int{true: 1, false: -1}[paused])
+		h.run.hosts.setPaused(paused)
 	}
-}
-
-// commit applies a change, and reports whether the lease took it.
-func (h *host) commit(c frontier.Change) bool {
-	if c.Outcome != 0 && h.open != nil {
-		if h.open[c.Entry.Depth]--; h.open[c.Entry.Depth] == 0 {
-			delete(h.open, c.Entry.Depth)
-		}
-	}
-	if c.Outcome == frontier.Done || c.Outcome == frontier.Failed {
-		h.done++
-	}
-	return h.check(h.lease.Commit(c))
-}
-
-// check handles an error from the lease. Losing it is no failure: another process has the host now.
-func (h *host) check(err error) bool {
-	if err != nil {
-		h.leaving = true
-		if !errors.Is(err, frontier.ErrStale) {
-			h.run.fail(err)
-		}
-	}
-	return err == nil
 }
 
 func (h *host) release() {
-	if h.lease == nil {
+	if h.lease.released {
 		return
 	}
-	lease := h.lease
-	h.lease = nil
-	for _, d := range h.deadlines {
-		d.cancel(nil)
+	reason := h.polite.Parked()
+	if reason != "" {
+		h.run.counters.hostDown(h.name + ": " + reason)
+		h.run.Logger.Warn("leaving a host for the next run", "host", h.name, "reason", reason)
 	}
+	h.commit(frontier.Change{}) // a browser or another run may have lengthened the wait
+	h.polite.Close()
 	h.setPaused(false)
-	h.run.gates.close(h.gate)
-	h.run.roster.remove(h)
-	h.check(lease.Release(h.parked || h.atLimit(0)))
+	h.run.hosts.remove(h)
+	h.lease.release(reason != "")
+	h.next, h.seenLinks = nil, nil
 }
 
-// close releases a host whose tasks were dropped when the run stopped.
+// close releases a host whose worker never came back.
 func (h *host) close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

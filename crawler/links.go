@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -33,29 +34,29 @@ type Link struct {
 
 // Links returns the page's links and assets in document order. It builds no DOM.
 func (p *Page) Links() []Link {
-	links, _ := p.survey(scan.Options{Assets: true})
+	links, _ := survey(p, scan.Options{Assets: true})
 	return links
 }
 
 // Anchors returns what a fragment can name in the page: every id, and the name of every a element.
 func (p *Page) Anchors() (anchors []string) {
-	p.rescan(scan.Options{Anchors: true}, func(found *scan.Result, _ *urls.Resolver) { anchors = anchorsOf(found) })
+	rescan(p, scan.Options{Anchors: true}, func(found *scan.Result, _ *urls.Resolver) { anchors = anchorsOf(found) })
 	return anchors
 }
 
 // LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one.
 func (p *Page) LinksAndAnchors() ([]Link, []string) {
-	return p.survey(scan.Options{Assets: true, Anchors: true})
+	return survey(p, scan.Options{Assets: true, Anchors: true})
 }
 
-func (p *Page) survey(o scan.Options) (links []Link, anchors []string) {
-	p.rescan(o, func(found *scan.Result, resolver *urls.Resolver) {
-		links, anchors = p.linksOf(found, resolver), anchorsOf(found)
+func survey(p *Page, o scan.Options) (links []Link, anchors []string) {
+	rescan(p, o, func(found *scan.Result, resolver *urls.Resolver) {
+		links, anchors = linksOf(p, found, resolver), anchorsOf(found)
 	})
 	return links, anchors
 }
 
-func (p *Page) linksOf(found *scan.Result, resolver *urls.Resolver) []Link {
+func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 	links := make([]Link, 0, len(found.Links))
 	newline := lineEnding(p.Body)
 	line, counted, spent, url := 1, 0, 0, p.URL
@@ -76,8 +77,8 @@ func (p *Page) linksOf(found *scan.Result, resolver *urls.Resolver) []Link {
 			}
 			link.URL, link.Fragment = url, string(ref.Fragment)
 		}
-		if spent += len(link.URL) + entryBytes; spent > harvestBytes {
-			p.Err = failure(ErrTooLarge, errTooManyLinks)
+		if spent += len(link.URL) + entryBytes; spent > linkBytes {
+			p.Err = failure.New(ErrTooLarge, errTooManyLinks)
 			break
 		}
 		links = append(links, link)

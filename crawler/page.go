@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"time"
@@ -8,37 +9,33 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/internal/body"
-	"github.com/crawl/crawl/internal/urls"
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/fetch"
 	"github.com/crawl/crawl/journal"
 )
 
-// A Kind says why a URL was queued. The values are stored.
-type Kind uint8
+// A Kind is a number that says why a URL was queued. The values are stored.
+type Kind = admit.Kind
 
 const (
 	// KindPage is a seed or a link in scope.
-	KindPage Kind = iota
+	KindPage Kind = admit.Page
 	// KindAsset is something that a page embeds.
-	KindAsset
+	KindAsset Kind = admit.Asset
 	// KindOutside is a link that leaves the scope, under [Crawler.OutsideLinks].
-	KindOutside
+	KindOutside Kind = admit.Outside
 	// KindSitemap is a sitemap.
-	KindSitemap
+	KindSitemap Kind = admit.Sitemap
 	// KindRobots is a robots.txt, which only [PageOf] ever shows.
-	KindRobots
+	KindRobots Kind = admit.Robots
 )
 
-// An entry's flags, which a redirect inherits. The values are stored.
-const (
-	fromSeed  uint8 = 1 << iota
-	cookieSet       // a hop of this chain set a cookie
-	cameBack        // the chain has had its one return to a URL
-)
+const xhtmlType = "application/xhtml+xml"
 
-// A Page is the outcome of one URL. It and its Body stay valid if kept (but see
-// [Crawler.ReuseBodies]); Follow, NoFollow and Append take effect only until the processor returns.
-// Its methods are for one goroutine at a time.
+// A Page is the outcome of one URL. It is plain data: one that is made by hand works
+// in a test, and one that is kept holds nothing of the crawl. Its Body stays valid too,
+// but see [Crawler.ReuseBodies]. Follow, NoFollow and Append take effect only until the
+// processor returns. Its methods are for one goroutine at a time.
 type Page struct {
 	// URL is absolute and has no fragment or credentials.
 	URL  string
@@ -70,57 +67,80 @@ type Page struct {
 	// Err is nil or an [*Error].
 	Err error
 
-	run        *run
-	host       *host
-	entry      frontier.Entry
-	requestCtx pageContext
-	deadline   *deadline // while the request is open
+	seed, inside bool
+	scripted     bool // noscript elements hold text, as in a browser
+	maxBody      int64
+	charset      string
 
-	raw         body.Body
-	need        need
-	stream      func(io.Reader) error // given the body if it is not kept
-	charge      int64                 // against the backlog
-	charset     string
-	badLocation bool
-
-	encoding encoding.Encoding // nil for UTF-8
+	// What has been read from Body so far.
 	scanned  bool
-	base     string
+	encoding encoding.Encoding // nil for UTF-8
+	base     string            // "" if it is URL
+	document *document
+
+	// What the caller has asked of the crawl.
+	plan     fetch.Plan
 	noFollow bool
 	followed []frontier.Entry
 	records  []journal.Record
-	document *document
-	treeSize int64 // held of run.trees
-	released bool
-}
 
-func newEntry(url string, kind Kind) frontier.Entry {
-	return frontier.Entry{URL: url, Host: urls.Host(url), Key: urls.Key(url), Kind: uint8(kind)}
-}
-
-func newPage(h *host, e frontier.Entry) *Page {
-	return &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: e.Referrer, Data: e.Data,
-		run: h.run, host: h, entry: e, base: e.URL}
+	// These are lent while the request is open, and while the page is processed.
+	response *fetch.Response
+	budget   *parseBudget
 }
 
 // IsSeed reports whether the page is a seed, or where a seed's redirects led.
-func (p *Page) IsSeed() bool { return p.entry.Flags&fromSeed != 0 }
+func (p *Page) IsSeed() bool { return p.seed }
 
 // InScope reports whether the page is within the crawl's scope, and so may have its links followed.
-func (p *Page) InScope() bool {
-	return p.Kind == KindPage || p.run.scope.has(p.URL) && p.run.included(p.URL)
-}
+func (p *Page) InScope() bool { return p.Kind == KindPage || p.inside }
 
 // IsHTML reports whether the response is HTML or XHTML.
-func (p *Page) IsHTML() bool { return p.ContentType == "text/html" || p.isXHTML() }
-
-func (p *Page) isXHTML() bool { return p.ContentType == "application/xhtml+xml" }
-
-// Charset is the label that the Content-Type header gives for the encoding of Body, or "".
-func (p *Page) Charset() string { return p.charset }
+func (p *Page) IsHTML() bool { return p.ContentType == "text/html" || p.ContentType == xhtmlType }
 
 // IsCSS reports whether the response is a style sheet.
 func (p *Page) IsCSS() bool { return p.ContentType == "text/css" }
+
+// Charset is the label that the Content-Type header gives for the encoding of Body, or "".
+func (p *Page) Charset() string {
+	if p.charset == "" && p.FetchedAt.IsZero() {
+		_, p.charset = fetch.ContentType(p.Header)
+	}
+	return p.charset
+}
+
+// MaxBody is the crawl's [Crawler.MaxBody], which also bounds what a [Renderer] returns.
+func (p *Page) MaxBody() int64 { return cmp.Or(p.maxBody, DefaultMaxBody) }
+
+// SkipBody, in [Crawler.OnHeaders], leaves the body unread. No links are found in it.
+func (p *Page) SkipBody() { p.plan = fetch.Plan{} }
+
+// KeepBody, in [Crawler.OnHeaders], reads the body into [Page.Body] whatever its
+// type. One over [Crawler.MaxBody] fails the page with [ErrTooLarge].
+func (p *Page) KeepBody() { p.plan = fetch.Plan{Need: fetch.Required} }
+
+// StreamBody, in [Crawler.OnHeaders], has consume read the decoded body in place
+// of keeping it. The size is not limited, and [Crawler.Timeout] bounds a stall,
+// not the whole. If reading fails, the page fails or is retried, and consume
+// may be called again. Any other error from consume ends the crawl.
+func (p *Page) StreamBody(consume func(body io.Reader) error) { p.plan = fetch.Plan{Stream: consume} }
+
+// KeepOrStreamBody, in [Crawler.OnHeaders], is [Page.StreamBody] for a body that
+// is not kept: one that the crawl has no use for, or that proves to be over
+// [Crawler.MaxBody]. A page whose links are lost that way still has [ErrTooLarge].
+func (p *Page) KeepOrStreamBody(consume func(body io.Reader) error) { p.plan.Stream = consume }
+
+// NeedsBody reports, in [Crawler.OnHeaders], whether the body is going to be
+// kept whatever its size: the crawl looks for links in it, or KeepBody was called.
+func (p *Page) NeedsBody() bool { return p.plan.Need == fetch.Required }
+
+// ExtendTimeout starts [Crawler.Timeout] afresh for the page's request. A layer
+// added with [Crawler.Wrap] may call it until the response's body is closed.
+func (p *Page) ExtendTimeout() {
+	if p.response != nil {
+		p.response.ExtendTimeout()
+	}
+}
 
 // Append adds data to one of [Crawler.Outputs], in the same step that marks the
 // page done. With a frontier on disk it is therefore written exactly once,
@@ -136,18 +156,16 @@ func (p *Page) AppendFrom(out *journal.File, head []byte, rest io.ReadCloser) {
 	p.records = append(p.records, journal.Record{File: out, Data: head, Rest: rest})
 }
 
-// release frees what the page holds for the crawl.
+// release gives back what the crawl has lent the page, and drops what was asked of the crawl.
 func (p *Page) release() {
-	p.raw.Release()
-	p.run.trees.Release(p.treeSize)
-	p.treeSize, p.released = 0, true
-	if p.run.ReuseBodies {
-		p.Body = nil
-	}
 	for _, record := range p.records {
 		if rest, ok := record.Rest.(io.Closer); ok {
 			_ = rest.Close() // it was only read
 		}
 	}
-	p.records, p.followed = nil, nil
+	if d := p.document; d != nil {
+		p.budget.freeTree(d.held)
+		d.held = 0
+	}
+	p.plan, p.followed, p.records, p.response, p.budget = fetch.Plan{}, nil, nil, nil, nil
 }

@@ -3,6 +3,8 @@ package crawler
 import (
 	"sync"
 	"time"
+
+	"github.com/crawl/crawl/internal/admit"
 )
 
 // Stats describe a run.
@@ -60,28 +62,22 @@ const (
 	Stopped
 )
 
-// A SkipReason says why a link was not followed.
-type SkipReason uint8
+// A SkipReason says why a link was not followed. It has a String method.
+type SkipReason = admit.Reason
 
 // The reasons. A link to a URL that is already queued or done is not counted.
 const (
-	SkipScope SkipReason = iota
-	SkipExcluded
-	SkipDepth
-	SkipNoFollow
-	SkipLogout
-	SkipProcessor
-	SkipScheme
-	SkipInvalid
-	// SkipAction is a link that may change something for the user who is signed in. SkipLogout is one kind of those.
-	SkipAction
-	reasons
+	SkipScope     SkipReason = admit.OutOfScope
+	SkipExcluded  SkipReason = admit.Excluded
+	SkipDepth     SkipReason = admit.TooDeep
+	SkipNoFollow  SkipReason = admit.NoFollow
+	SkipProcessor SkipReason = admit.Declined
+	SkipScheme    SkipReason = admit.NotHTTP
+	SkipInvalid   SkipReason = admit.NotAURL
+	// SkipAction is a link that may change something for the user who is signed in, and SkipLogout one that logs out.
+	SkipAction SkipReason = admit.Action
+	SkipLogout SkipReason = admit.Logout
 )
-
-func (s SkipReason) String() string {
-	return [...]string{"out of scope", "excluded", "too deep", "nofollow", "log-out", "declined by the processor",
-		"not http", "not a URL", "may act", "unknown"}[min(s, reasons)]
-}
 
 // A Monitor gives the stats of the run whose [Crawler.Monitor] it is. The zero value is ready.
 type Monitor struct {

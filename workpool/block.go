@@ -16,12 +16,12 @@ type task struct {
 // would cost a cache miss on its way from the submitter's core to the worker's.
 // A task with a ticket has a block to itself, and so can leave its queue at any time.
 type block struct {
-	tasks      []task // tasks[front:] are queued
-	front      int
-	ticket     *ticket
-	next, prev *block
-	group      *Group
-	scope      *scope // the group's, as of submission
+	tasks       []task // tasks[front:] are queued
+	front       int
+	ticket      *ticket
+	next, prev  *block
+	group       *Group
+	lazyContext *lazyContext // the group's, as of submission
 }
 
 func (b *block) hasRoom() bool { return len(b.tasks) < cap(b.tasks) }

@@ -22,11 +22,11 @@ func (g *Group) refresh() (ended bool) {
 }
 
 func (g *Group) cancel(cause error) {
-	if g.unsettled.count == 0 || g.scope == nil {
+	if g.unsettled.count == 0 || g.lazyContext == nil {
 		return
 	}
-	g.scope.cancel(cause)
-	g.scope = nil
+	g.lazyContext.cancel(cause)
+	g.lazyContext = nil
 	for b := g.active.head; b != nil; b = b.next {
 		b.ticket.cancel(cause)
 	}
@@ -58,8 +58,8 @@ func (g *Group) withdraw(b *block) {
 // dropCause says why tasks that never ran have left their queue, or nil if they have not.
 func (b *block) dropCause() error {
 	switch {
-	case b.scope.cause != nil:
-		return b.scope.cause
+	case b.lazyContext.cause != nil:
+		return b.lazyContext.cause
 	case b.group.closed || b.group.pool.closed:
 		return ErrClosed
 	}

@@ -15,7 +15,7 @@ type Group struct {
 	pool           *Pool
 	ctx            context.Context
 	done           <-chan struct{} // ctx.Done()
-	scope          *scope          // the context of the tasks submitted since the last cancellation
+	lazyContext    *lazyContext    // the context of the tasks submitted since the last cancellation
 	epoch          uint64
 	limit          int
 	paused, closed bool

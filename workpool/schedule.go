@@ -22,8 +22,8 @@ func (g *Group) enqueue(fn func(context.Context) error, level Level, tk *ticket)
 	if g.unsettled.count == 0 {
 		g.becomeBusy()
 	}
-	if g.scope == nil {
-		g.scope = &scope{parent: g.ctx}
+	if g.lazyContext == nil {
+		g.lazyContext = &lazyContext{parent: g.ctx}
 	}
 	g.unsettled.count++
 	g.queued++
@@ -70,7 +70,7 @@ func (g *Group) extend(queue *blockList, tk *ticket) {
 	default:
 		b = g.pool.spares.get(g.queued)
 	}
-	b.group, b.scope = g, g.scope
+	b.group, b.lazyContext = g, g.lazyContext
 	queue.push(b)
 }
 
@@ -122,7 +122,7 @@ func (p *Pool) take(w *worker, fresh *Group) bool {
 				g.active.push(b)
 			}
 		}
-		w.fn, w.ticket, w.group, w.scope = t.fn, tk, g, g.scope
+		w.fn, w.ticket, w.group, w.lazyContext = t.fn, tk, g, g.lazyContext
 		g.queued--
 		g.running++
 		p.stats.Queued--
@@ -148,8 +148,8 @@ func (g *Group) settle(n int, err error) {
 func (g *Group) becomeBusy() {
 	g.pool.unsettled.count++
 	g.pool.watches.add(g)
-	if g.scope != nil && !g.scope.reuse() {
-		g.scope = nil
+	if g.lazyContext != nil && !g.lazyContext.reuse() {
+		g.lazyContext = nil
 	}
 	if g.report != nil && g.report.seen {
 		g.report = nil
@@ -159,8 +159,8 @@ func (g *Group) becomeBusy() {
 func (g *Group) becomeIdle() {
 	p := g.pool
 	p.watches.remove(g)
-	if g.scope != nil && !g.scope.rest() {
-		g.scope = nil
+	if g.lazyContext != nil && !g.lazyContext.rest() {
+		g.lazyContext = nil
 	}
 	if g.report != nil && g.report.err == nil {
 		g.report = nil

@@ -8,10 +8,10 @@ import (
 // ticket is what a task needs beyond a plain Go: an outcome of its own, a
 // timeout, values or a callback. It is never recycled.
 type ticket struct {
-	block block // of one task
-	room  [1]task
-	group *Group
-	scope *scope // nil if the group's will do
+	block       block // of one task
+	room        [1]task
+	group       *Group
+	lazyContext *lazyContext // nil if the group's will do
 
 	state     State
 	err       error
@@ -38,7 +38,7 @@ func (g *Group) enqueueTicket(fn func(context.Context) error, o *Option, tk *tic
 		ctx, tk.stopTimeout = context.WithTimeout(ctx, o.timeout)
 	}
 	if tk.done != nil || o.values != nil || o.timeout != 0 {
-		tk.scope = &scope{parent: ctx}
+		tk.lazyContext = &lazyContext{parent: ctx}
 	}
 	err := g.enqueue(fn, o.level, tk)
 	if err != nil {
@@ -55,7 +55,7 @@ func (g *Group) enqueueTicket(fn func(context.Context) error, o *Option, tk *tic
 func (tk *ticket) attach() *block {
 	tk.block = block{tasks: tk.room[:0], ticket: tk}
 	if tk.stopTimeout != nil {
-		tk.stopExpiry = context.AfterFunc(tk.scope.parent, func() {
+		tk.stopExpiry = context.AfterFunc(tk.lazyContext.parent, func() {
 			defer tk.group.lock().unlock()
 			tk.expire()
 		})
@@ -78,14 +78,14 @@ func (tk *ticket) detach() {
 	if tk.stopExpiry != nil {
 		tk.stopExpiry()
 	}
-	if tk.scope != nil {
-		tk.scope.rest()
+	if tk.lazyContext != nil {
+		tk.lazyContext.rest()
 	}
 	if tk.stopTimeout != nil {
 		tk.stopTimeout()
 	}
 	tk.block, tk.room = block{}, [1]task{}
-	tk.scope, tk.stopTimeout, tk.stopExpiry = nil, nil, nil
+	tk.lazyContext, tk.stopTimeout, tk.stopExpiry = nil, nil, nil
 }
 
 // resolve fixes the outcome and wakes the waiters. The first call wins.
@@ -114,18 +114,18 @@ func (tk *ticket) cancel(cause error) {
 	switch {
 	case tk.state == Queued:
 		tk.group.withdraw(&tk.block)
-	case tk.state == Running && tk.scope != nil:
-		tk.scope.cancel(cause)
+	case tk.state == Running && tk.lazyContext != nil:
+		tk.lazyContext.cancel(cause)
 	}
 	tk.resolve(Cancelled, cause)
 }
 
 // expire cancels the task if its timeout has passed, and reports whether it has.
 func (tk *ticket) expire() bool {
-	if tk.stopTimeout == nil || tk.scope.parent.Err() == nil {
+	if tk.stopTimeout == nil || tk.lazyContext.parent.Err() == nil {
 		return false
 	}
-	tk.cancel(context.Cause(tk.scope.parent))
+	tk.cancel(context.Cause(tk.lazyContext.parent))
 	return true
 }
 

@@ -15,16 +15,16 @@ type worker struct {
 	dismissed bool
 
 	// The task in hand.
-	fn     func(context.Context) error
-	ticket *ticket
-	scope  *scope
-	group  *Group // also set for a dropped task's callback
+	fn          func(context.Context) error
+	ticket      *ticket
+	lazyContext *lazyContext
+	group       *Group // also set for a dropped task's callback
 
 	// The rest belongs to the worker's own goroutine.
 	started   bool
 	called    bool            // the function of the task in hand has been called
 	values    context.Context // from OnWorkerStart
-	lastScope *scope
+	lastScope *lazyContext
 	lastCtx   context.Context // lastScope with values
 }
 
@@ -121,9 +121,9 @@ func (w *worker) start() {
 }
 
 func (w *worker) taskContext() context.Context {
-	s := w.scope
-	if tk := w.ticket; tk != nil && tk.scope != nil {
-		s = tk.scope
+	s := w.lazyContext
+	if tk := w.ticket; tk != nil && tk.lazyContext != nil {
+		s = tk.lazyContext
 	}
 	if w.values == nil {
 		return s
@@ -140,8 +140,8 @@ func (w *worker) finish(result error) {
 	p, tk, g := w.pool, w.ticket, w.group
 	g.refresh()
 	state, err := Completed, result
-	if w.scope.cause != nil {
-		state, err = Cancelled, w.scope.cause
+	if w.lazyContext.cause != nil {
+		state, err = Cancelled, w.lazyContext.cause
 	}
 	if tk != nil {
 		tk.expire()
@@ -163,7 +163,7 @@ func (w *worker) finish(result error) {
 			p.stats.Failed++
 		}
 	}
-	w.fn, w.ticket, w.scope, w.group, w.called = nil, nil, nil, nil, false
+	w.fn, w.ticket, w.lazyContext, w.group, w.called = nil, nil, nil, nil, false
 	p.stats.Running--
 	wasFull := g.full()
 	if g.running--; wasFull {

@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/internal/linkcheck"
+	"github.com/crawl/crawl/crawler/check"
 	"github.com/crawl/crawl/internal/testweb"
 )
 
 // findingsIn gives each finding as "severity file:line url".
 func findingsIn(t *testing.T, r result) (findings []string) {
-	for _, f := range jsonLines[linkcheck.Line](t, r.stdout) {
+	for _, f := range jsonLines[check.Line](t, r.stdout) {
 		findings = append(findings, fmt.Sprintf("%s %s:%d %s", f.Severity, filepath.ToSlash(f.File), f.Line, f.URL))
 	}
 	return findings

@@ -5,15 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
+	"reflect"
+	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/crawl/crawl/cmd/crawl/internal/console"
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/internal/console"
+	"github.com/crawl/crawl/job"
 )
 
 const (
@@ -28,7 +30,7 @@ var version string
 type cli struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Crawl  crawlCmd  `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
+	List   listCmd   `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
 	Check  checkCmd  `cmd:"" help:"Find broken links and anchors."`
 	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
 	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
@@ -43,21 +45,23 @@ type env struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	console        *console.Console
-	logger         *slog.Logger // nil under --quiet
-	help           string       // the command line that shows this command's help
+	help           string // the command line that shows this command's help
 }
-
-// A usageError is the fault of the command line.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-// errReported fails the command with nothing more to say.
-var errReported = errors.New("already reported")
 
 func newParser(e *env, exit func(int)) *kong.Kong {
 	return kong.Must(new(cli), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit),
-		kong.Vars{"version": "crawl " + currentVersion()}, flagDefaults, kong.Help(printHelp))
+		kong.Vars{"version": "crawl " + currentVersion()}, kong.Vars(job.Defaults()), kong.Help(printHelp),
+		kong.TypeMapper(reflect.TypeFor[*regexp.Regexp](), kong.MapperFunc(decodePattern)))
+}
+
+func decodePattern(ctx *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("pattern", &text); err != nil {
+		return err
+	}
+	pattern, err := regexp.Compile(text)
+	target.Set(reflect.ValueOf(pattern))
+	return err
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -73,22 +77,22 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case answered:
 		return 0
 	case err != nil && strings.Contains(err.Error(), "default command"): // kong's words name what no help does
-		return e.exitStatus(usageError{errors.New("flags go after the command's name")})
+		return e.exitStatus(job.UsageError{Err: errors.New("flags go after the command's name")})
 	case err != nil:
-		return e.exitStatus(usageError{err})
+		return e.exitStatus(job.UsageError{Err: err})
 	}
 	return e.exitStatus(command.Run(e))
 }
 
 func (e *env) exitStatus(err error) int {
-	_, usage := errors.AsType[usageError](err)
+	_, usage := errors.AsType[job.UsageError](err)
 	_, setting := errors.AsType[*frontier.SettingError](err)
 	switch {
 	case err == nil:
 		return 0
 	case e.ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return exitInterrupted
-	case errors.Is(err, errReported), readerLeft(err):
+	case errors.Is(err, job.ErrBrokenLinks), job.ReaderLeft(err):
 		return exitFailed
 	}
 	e.console.Say("crawl: " + err.Error())

@@ -18,12 +18,20 @@ const (
 	frugalPace = 50
 )
 
+const manySeeds = 500_000
+
 var collectorPace atomic.Int32
 
 func setCollectorPace(pace int32) {
 	if os.Getenv("GOGC") == "" {
 		collectorPace.Store(pace)
 		debug.SetGCPercent(int(pace))
+	}
+}
+
+func paceCollectorFor(seeds int) {
+	if seeds > manySeeds {
+		setCollectorPace(frugalPace)
 	}
 }
 

@@ -1,12 +1,14 @@
 package main
 
 import (
-	"cmp"
+	"os"
 	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/crawl/crawl/job"
 )
 
 type completionCmd struct {
@@ -67,7 +69,7 @@ func (c *completionCmd) Run(e *env, parsed *kong.Context) error {
 				continue
 			}
 			summary, _, _ := strings.Cut(strings.NewReplacer("'", "", `\`, "").Replace(f.Help), ". ")
-			command.Flags = append(command.Flags, completedFlag{f.Name, strings.ReplaceAll(cmp.Or(f.Enum, f.Tag.Get("values")), ",", " "), summary, !f.IsBool()})
+			command.Flags = append(command.Flags, completedFlag{f.Name, valuesOf(f), summary, !f.IsBool()})
 		}
 		if model.Commands = append(model.Commands, command); !command.IsDefault {
 			model.Names = strings.TrimSpace(node.Name + " " + model.Names)
@@ -79,4 +81,10 @@ func (c *completionCmd) Run(e *env, parsed *kong.Context) error {
 		"fish": fishCompletion,
 	}[c.Shell]
 	return template.Must(template.New(c.Shell).Parse(script)).Execute(e.stdout, model)
+}
+
+// valuesOf returns the words that a flag takes, with spaces between them.
+func valuesOf(f *kong.Flag) string {
+	values := os.Expand(f.Tag.Get("values"), func(name string) string { return job.Defaults()[name] })
+	return strings.Join(strings.Fields(strings.ReplaceAll(values, ",", " ")), " ")
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/crawl/crawl/internal/console"
+	"github.com/crawl/crawl/cmd/crawl/internal/console"
 )
 
 var flagGroups = []kong.Group{

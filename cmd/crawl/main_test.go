@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 )
 
 // asCommand makes the test binary behave as crawl, for tests that need a real process.

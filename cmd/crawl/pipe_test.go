@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crawl/crawl/job"
 )
 
 func TestAReaderThatLeftIsRecognisedOnThisSystem(t *testing.T) {
@@ -13,9 +15,9 @@ func TestAReaderThatLeftIsRecognisedOnThisSystem(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, reader.Close())
 	_, err = writer.WriteString("record\n")
-	assert.True(t, readerLeft(err), "%v", err)
+	assert.True(t, job.ReaderLeft(err), "%v", err)
 
 	require.NoError(t, writer.Close())
 	_, err = writer.WriteString("record\n")
-	assert.False(t, readerLeft(err), "%v", err)
+	assert.False(t, job.ReaderLeft(err), "%v", err)
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 	"github.com/crawl/crawl/internal/redistest"
 	"github.com/crawl/crawl/internal/testweb"
 )
@@ -169,7 +169,7 @@ func TestSharedWorkerThatIsInterruptedFreesItsHostsAtOnce(t *testing.T) {
 func TestSharedFlags(t *testing.T) {
 	server := redistest.Start(t, "--requirepass", "hunter2")
 	origin := testweb.New(testweb.Site{"/": testweb.Links()}).Serve(t)
-	t.Setenv(passwordVariable, "hunter2")
+	t.Setenv("REDISCLI_AUTH", "hunter2")
 	for _, name := range []string{"one", "two"} {
 		assert.Len(t, recordsByURL(t, succeed(t, origin, "--state", server.URL, "--name", name).stdout), 1)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 	"github.com/crawl/crawl/internal/testweb"
 )
 

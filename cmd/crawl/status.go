@@ -7,14 +7,17 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/crawl/crawl/cmd/crawl/internal/console"
 	"github.com/crawl/crawl/frontier"
-	"github.com/crawl/crawl/frontier/diskfrontier"
-	"github.com/crawl/crawl/internal/console"
+	"github.com/crawl/crawl/job"
 )
 
 const largestHosts = 10
 
-type statusCmd struct{ stateFlags }
+type statusCmd struct{ job.Store }
 
 func (*statusCmd) Help() string {
 	return `
@@ -32,9 +35,9 @@ type hostStats struct {
 
 func (c *statusCmd) Run(e *env) error {
 	if c.State == "" {
-		return usageError{errors.New("status needs --state")}
+		return job.UsageError{Err: errors.New("status needs --state")}
 	}
-	s, err := c.open(e, diskfrontier.Inspect)
+	s, err := c.Inspect(e.ctx)
 	if err != nil {
 		return err
 	}
@@ -43,7 +46,7 @@ func (c *statusCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	var hosts int64
+	var hosts int
 	var largest []hostStats
 	err = s.Hosts(e.ctx, func(name string, stats frontier.Stats) {
 		hosts++
@@ -58,8 +61,8 @@ func (c *statusCmd) Run(e *env) error {
 
 	table := tabwriter.NewWriter(e.stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "done\tqueued\tfailed\t")
-	for _, h := range slices.Insert(largest, 0, hostStats{"in all, on " + console.Plural(hosts, "host"), total}) {
-		fmt.Fprintf(table, "%s\t%s\t%s\t  %s\n", console.Count(h.Done), console.Count(h.Queued), console.Count(h.Failed), console.Plain(h.name))
+	for _, h := range slices.Insert(largest, 0, hostStats{"in all, on " + english.Plural(hosts, "host", ""), total}) {
+		fmt.Fprintf(table, "%s\t%s\t%s\t  %s\n", humanize.Comma(h.Done), humanize.Comma(h.Queued), humanize.Comma(h.Failed), console.Plain(h.name))
 	}
 	return table.Flush()
 }

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 	"github.com/crawl/crawl/internal/urls"
 )
 

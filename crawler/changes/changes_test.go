@@ -19,7 +19,7 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/changes"
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 	"github.com/crawl/crawl/internal/testweb"
 )
 

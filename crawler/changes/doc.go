@@ -9,7 +9,9 @@
 //		... // written as JSON lines, these are the next crawl's old.jsonl
 //	}, "https://example.com/")
 //
-// Requests are conditional where the old record allows it. A page that answers
+// A [record.Writer] does that if it is given the tracker as its Since. Requests are conditional
+// where the old record allows it, and the old file says that its crawl finished: see [record.FinishedOf].
+// A page that answers
 // 304 shows no links, so every old URL is queued as soon as a seed has answered.
 // They are queued as links, not as seeds: the scope, the limits and the rule on
 // secrets apply to them as to any other.

@@ -2,9 +2,6 @@ package changes
 
 import (
 	"slices"
-	"strings"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/urls"
@@ -119,13 +116,4 @@ func (t *Tracker) claim(seed *crawler.Page) []*entry {
 	return t.bySite[site]
 }
 
-func (t *Tracker) siteOf(url string) string {
-	host := urls.Host(url)
-	if t.settings.Scope == crawler.ScopeDomain {
-		name, _, _ := strings.Cut(host, ":")
-		if domain, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil {
-			return domain
-		}
-	}
-	return strings.TrimPrefix(host, "www.")
-}
+func (t *Tracker) siteOf(url string) string { return t.settings.Scope.SiteOf(urls.Host(url)) }

@@ -2,13 +2,12 @@ package changes
 
 import (
 	"cmp"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
 
 	"github.com/crawl/crawl/crawler"
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/crawler/record"
 )
 
 // A Record is a line of the crawl command's output, with the same fields under encoding/json.
@@ -20,10 +19,10 @@ func RecordOf(p *crawler.Page) Record { return record.Of(p) }
 // The values of a record's Change. It is empty for an old URL that gave no
 // answer to judge by, such as a timeout or a 503.
 const (
-	New       = "new"
-	Changed   = "changed"
-	Unchanged = "unchanged"
-	Gone      = "gone"
+	New       = record.New
+	Changed   = record.Changed
+	Unchanged = record.Unchanged
+	Gone      = record.Gone
 )
 
 // A Tracker compares one run with an earlier crawl. It may be used concurrently.
@@ -36,7 +35,7 @@ type Tracker struct {
 	queued map[string]bool     // parts of the scope whose old URLs have been queued
 }
 
-// Track reads the records at path, one JSON object a line, and makes c's requests
+// Track reads the records at path, one JSON object a line, and adds a plugin that makes c's requests
 // conditional. Call it once c's scope and limits are set. Reusable, if not nil, says
 // whether a URL's first old record holds all that is wanted; if not, its page is fetched whole.
 func Track(c *crawler.Crawler, path string, reusable func(old *Record) bool) (*Tracker, error) {
@@ -50,18 +49,20 @@ func Track(c *crawler.Crawler, path string, reusable func(old *Record) bool) (*T
 	t := &Tracker{archive: a, settings: *c, queued: map[string]bool{}}
 	t.plan()
 
-	c.Settings = maps.Clone(c.Settings)
-	if c.Settings == nil {
-		c.Settings = map[string]string{}
-	}
-	c.Settings["since"] = "a file with hash " + a.sum
-	inner := c.Wrap
-	c.Wrap = func(next http.RoundTripper) http.RoundTripper {
-		if inner != nil {
-			next = inner(next)
-		}
-		return conditional{next, a}
-	}
+	archived := false // a 304 would replay as an empty page
+	c.Plugins = append(slices.Clip(c.Plugins), crawler.Plugin{
+		Settings: map[string]string{"since": "a file with hash " + a.sum},
+		Configure: func(c *crawler.Crawler) error {
+			archived = c.Settings["warc"] != ""
+			return nil
+		},
+		Wrap: func(next http.RoundTripper) http.RoundTripper {
+			if archived {
+				return next
+			}
+			return conditional{next, a}
+		},
+	})
 	return t, nil
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/filename"
-	"github.com/crawl/crawl/internal/record"
+	"github.com/crawl/crawl/internal/jsontext"
 )
 
 // A Folder holds a Markdown file for each page. A file's name depends on its
@@ -42,8 +42,8 @@ func (f *Folder) Sweep() error { return filename.Sweep(f.root) }
 // returns the file's slash-separated name. The file appears whole or not at all.
 func (f *Folder) Save(p *crawler.Page, markdown string) (name string, err error) {
 	// A JSON string is also a YAML one.
-	front := record.AppendString([]byte("---\nurl: "), p.URL)
-	front = record.AppendString(append(front, "\ntitle: "...), strings.Map(allowedInYAML, p.Title))
+	front := jsontext.AppendString([]byte("---\nurl: "), p.URL)
+	front = jsontext.AppendString(append(front, "\ntitle: "...), strings.Map(allowedInYAML, p.Title))
 	name = filename.For(p.URL, ".md")
 	text := string(front) + "\n---\n\n" + strings.TrimSuffix(markdown, "\n") + "\n"
 	if err := filename.Write(f.root, name, strings.NewReader(text), f.Durable); err != nil {

@@ -1,6 +1,6 @@
 package extract
 
-import "github.com/crawl/crawl/internal/record"
+import "github.com/crawl/crawl/internal/jsontext"
 
 // A Row has a value for each of a query's fields, in order.
 type Row []Value
@@ -38,13 +38,13 @@ func (r Row) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		switch b = append(record.AppendString(b, v.Name), ':'); {
+		switch b = append(jsontext.AppendString(b, v.Name), ':'); {
 		case v.List:
-			b = record.AppendStrings(b, v.Matches)
+			b = jsontext.AppendStrings(b, v.Matches)
 		case len(v.Matches) == 0:
 			b = append(b, "null"...)
 		default:
-			b = record.AppendString(b, v.Matches[0])
+			b = jsontext.AppendString(b, v.Matches[0])
 		}
 	}
 	return append(b, '}'), nil

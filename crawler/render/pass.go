@@ -4,13 +4,10 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/network"
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/crawl/crawl/internal/chromium"
 	"github.com/crawl/crawl/internal/urls"
@@ -27,11 +24,8 @@ func newPass(pageURL string) pass { return pass{urls.Origin(pageURL), rand.Text(
 
 func (p pass) issue(ctx context.Context, s chromium.Session) error {
 	cookie := network.SetCookieParams{Name: passName, Value: p.value, URL: p.origin, Path: "/", HTTPOnly: new(true), SameSite: network.CookieSameSiteStrict}
-	name := (&url.URL{Host: urls.Host(p.origin + "/")}).Hostname()
-	if _, err := netip.ParseAddr(name); err != nil {
-		if site, err := publicsuffix.EffectiveTLDPlusOne(name); err == nil { // a name such as localhost has none
-			cookie.Domain = "." + site
-		}
+	if domain, ok := urls.Domain(urls.Host(p.origin + "/")); ok {
+		cookie.Domain = "." + domain
 	}
 	if err := chromium.Do(ctx, s, network.SetCookie, cookie); err == nil || cookie.Domain == "" {
 		return err

@@ -12,8 +12,7 @@ import (
 
 func Example() {
 	out := journal.New("archive", "site.warc.gz")
-	c := crawler.Crawler{OutsideAssets: true, Outputs: []*journal.File{out}}
-	c.Wrap = warc.New(&c, out, warc.Options{}).Layer
+	c := crawler.Crawler{OutsideAssets: true, Plugins: []crawler.Plugin{warc.Plugin(out, warc.Options{})}}
 
 	_, err := c.Run(context.Background(), nil, "https://example.com/")
 	if err := errors.Join(err, out.Close()); err != nil {

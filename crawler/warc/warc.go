@@ -46,11 +46,24 @@ type Archive struct {
 	small, large packers
 }
 
+// Plugin archives a run in out, which the caller closes afterwards. It sees what the plugins before it answer.
+func Plugin(out *journal.File, o Options) crawler.Plugin {
+	var a *Archive
+	return crawler.Plugin{
+		Outputs: []*journal.File{out}, Settings: map[string]string{"warc": map[bool]string{false: "gzip", true: "uncompressed"}[o.Uncompressed]},
+		Configure: func(c *crawler.Crawler) error {
+			a = New(c, out, o)
+			return nil
+		},
+		Wrap: func(next http.RoundTripper) http.RoundTripper { return a.Layer(next) },
+	}
+}
+
 // New returns an archive of the crawl that c describes. The caller must list out
-// in c.Outputs, and make [Archive.Layer] part of c.Wrap.
+// in c.Outputs, and make [Archive.Layer] part of c.Wrap. [Plugin] does both.
 func New(c *crawler.Crawler, out *journal.File, o Options) *Archive {
 	a := &Archive{
-		out: out, limits: bulk.Limits{Bytes: o.MaxBody, Timeout: c.Timeout},
+		out: out, limits: bulk.Limits{Bytes: o.MaxBody, Timeout: cmp.Or(c.Timeout, crawler.DefaultTimeout)},
 		sample: min(sampleBytes, cmp.Or(o.MaxBody, DefaultMaxBody)),
 		logger: cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
 		small:  newPackers(runtime.GOMAXPROCS(0), !o.Uncompressed),

@@ -88,7 +88,7 @@ func (f *Frontier) resume(out *journal.File) error {
 		if f.store.db == nil { // the output has outlived a run that failed
 			return f.describe(fs.ErrClosed)
 		}
-		return cmp.Or(f.store.db.Set([]byte(headPrefix+out.Name()), first.Head, pebble.Sync), f.fuse.err())
+		return cmp.Or(f.store.db.Set([]byte(headPrefix+out.Name()), first.Head, pebble.Sync), f.disk.err())
 	})
 }
 

@@ -20,7 +20,7 @@ const listingChunk = 1024
 // A Frontier is a [frontier.Frontier] in a folder.
 type Frontier struct {
 	dir       string
-	fuse      *fuse
+	disk      *failStopFS
 	lock      *pebble.Lock
 	recent    atomic.Pointer[frontier.Recent]
 	noteCount atomic.Int64
@@ -64,7 +64,7 @@ func (f *Frontier) fail(err error) error {
 
 // check is fail for an error of the database.
 func (f *Frontier) check(err error) error {
-	if cause := f.fuse.err(); cause != nil {
+	if cause := f.disk.err(); cause != nil {
 		err = cause
 	}
 	if err != nil {

@@ -48,10 +48,10 @@ func Inspect(dir string) (f *Frontier, err error) {
 }
 
 func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
-	f := &Frontier{dir: dir, fuse: &fuse{FS: disk, noLock: readOnly}, leased: map[string]*host{}}
+	f := &Frontier{dir: dir, disk: &failStopFS{FS: disk, noLock: readOnly}, leased: map[string]*host{}}
 	defer func() {
 		if err != nil {
-			err = f.describe(errors.Join(cmp.Or(f.fuse.err(), err), f.closeDatabase()))
+			err = f.describe(errors.Join(cmp.Or(f.disk.err(), err), f.closeDatabase()))
 		}
 	}()
 	if err := checkFormat(disk, dir, readOnly); err != nil {
@@ -73,21 +73,21 @@ func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
 
 func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
 	if !readOnly {
-		if err := f.fuse.MkdirAll(dir, 0o700); err != nil {
+		if err := f.disk.MkdirAll(dir, 0o700); err != nil {
 			return err
 		}
 	}
-	if f.lock, err = pebble.LockDirectory(dir, f.fuse); err != nil {
+	if f.lock, err = pebble.LockDirectory(dir, f.disk); err != nil {
 		if _, fileTrouble := errors.AsType[*fs.PathError](err); !fileTrouble {
 			return ErrInUse
 		}
 		return err
 	}
 	options := &pebble.Options{
-		FS: f.fuse, Logger: f.fuse, Lock: f.lock, ReadOnly: readOnly,
+		FS: f.disk, Logger: f.disk, Lock: f.lock, ReadOnly: readOnly,
 		FormatMajorVersion: pebble.FormatColumnarBlocks, // named, so that a newer Pebble does not change it
 		CacheSize:          cacheBytes, MemTableSize: memTableBytes, MaxOpenFiles: openFiles,
-		EventListener: &pebble.EventListener{BackgroundError: f.fuse.blow},
+		EventListener: &pebble.EventListener{BackgroundError: f.disk.fail},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the levels below inherit it
 	options.Experimental.ReadSamplingMultiplier = -1        // a queue is read once, so reads are no reason to compact
@@ -97,7 +97,7 @@ func (f *Frontier) openDatabase(dir string, readOnly bool) (err error) {
 		return err
 	}
 	f.store = newStore(db)
-	return f.fuse.err()
+	return f.disk.err()
 }
 
 // oneKindOfKey ends a table where its keys' prefix changes. A table that held

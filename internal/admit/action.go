@@ -1,4 +1,3 @@
-// Package admit decides whether a link may be queued.
 package admit
 
 import (
@@ -60,7 +59,7 @@ type span struct{ start, end int }
 // A URL is let through if one of the patterns names the part of it that acts.
 // Embedded says that a page loads the URL by itself, which is harmless for a static file.
 func Acts(link string, embedded bool, include []*regexp.Regexp) bool {
-	if embedded && staticEndings[strings.ToLower(path.Ext(pathOf(link)))] {
+	if embedded && staticEndings[strings.ToLower(path.Ext(urls.Path(link)))] {
 		return false
 	}
 	signs := signsOf(link)
@@ -72,7 +71,7 @@ func LogsOut(link string) bool { return logout.MatchString(urls.Target(link)) }
 
 // NamesLink reports whether one of the patterns spells out the end of a URL, and not just its folder.
 func NamesLink(include []*regexp.Regexp, link string) bool {
-	folder := strings.LastIndexByte(strings.TrimSuffix(pathOf(link), "/"), '/')
+	folder := strings.LastIndexByte(strings.TrimSuffix(urls.Path(link), "/"), '/')
 	return names(include, link, []span{{len(link) - len(urls.Target(link)) + folder + 1, len(link)}})
 }
 
@@ -96,11 +95,6 @@ func neighbour(c byte) byte {
 		return c + 1
 	}
 	return c
-}
-
-func pathOf(link string) string {
-	path, _, _ := strings.Cut(urls.Target(link), "?")
-	return path
 }
 
 // signsOf returns the parts of a URL that say that it acts.

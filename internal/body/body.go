@@ -40,7 +40,6 @@ type Room struct {
 	decoded   *semaphore.Weighted
 	capacity  int64
 	decoders  chan struct{} // bounds the windows that are open at once
-	ballast   ballast
 }
 
 // NewRoom returns a room for bodies of up to maxBody bytes. With reuse, a body's
@@ -50,9 +49,6 @@ func NewRoom(maxBody int64, reuse bool) *Room {
 	r.decoded = semaphore.NewWeighted(r.capacity)
 	return r
 }
-
-// Close ends the room's hold on memory, which a kept page would otherwise prolong.
-func (r *Room) Close() { r.ballast.held.Store(nil) }
 
 // bufferToLend returns a buffer for size bytes that lend need not copy. A tiny one is
 // pooled all the same, since a body that understates its size is measured through it.
@@ -64,12 +60,7 @@ func (r *Room) bufferToLend(size int64) buffer {
 }
 
 // lend returns a buffer's bytes, for as long as the room's bodies are to stay valid.
-func (r *Room) lend(b *buffer) []byte {
-	if !r.reuse {
-		r.ballast.count(len(b.data))
-	}
-	return b.lend(r.reuse)
-}
+func (r *Room) lend(b *buffer) []byte { return b.lend(r.reuse) }
 
 // A Body is one response's content, from arrival until its page is done with.
 type Body struct {

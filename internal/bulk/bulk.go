@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"time"
-
-	"github.com/crawl/crawl/crawler"
 )
 
 const (
@@ -25,10 +23,10 @@ var (
 	ErrTooSlow  = errors.New("the body was still arriving after ten times the timeout")
 )
 
-// Limits are a crawl's limits. Zero fields mean the defaults.
+// Limits are a crawl's limits. A zero Bytes means the default.
 type Limits struct {
 	Bytes int64
-	// Timeout is [crawler.Crawler.Timeout].
+	// Timeout is the crawl's limit for one request.
 	Timeout time.Duration
 }
 
@@ -41,7 +39,7 @@ type Meter struct {
 
 // Start begins to measure a body of an announced length, which is unknown if it is not positive.
 func (l Limits) Start(announced int64) Meter {
-	patience := timeouts * min(cmp.Or(l.Timeout, crawler.DefaultTimeout), 365*24*time.Hour) // without overflow
+	patience := timeouts * min(l.Timeout, 365*24*time.Hour) // without overflow
 	return Meter{left: cmp.Or(l.Bytes, DefaultBytes), announced: announced, due: time.Now().Add(patience)}
 }
 

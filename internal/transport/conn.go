@@ -9,6 +9,7 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,21 +29,22 @@ type origin struct {
 }
 
 type conn struct {
-	t      *Transport
-	to     origin
-	socket net.Conn
-	stream net.Conn // the socket, or TLS over it
-	reader *bufio.Reader
-	quota  int64 // bytes that may still be read for the current headers
-	close  func()
-	closed atomic.Bool
+	t       *connections
+	to      origin
+	address netip.Addr
+	socket  net.Conn
+	stream  net.Conn // the socket, or TLS over it
+	reader  *bufio.Reader
+	quota   int64 // bytes that may still be read for the current headers
+	close   func()
+	closed  atomic.Bool
 
 	idleSince    time.Time
 	older, newer *conn
 }
 
-func newConn(t *Transport, to origin, socket, stream net.Conn) *conn {
-	c := &conn{t: t, to: to, socket: socket, stream: stream}
+func newConn(t *connections, to origin, address netip.Addr, socket, stream net.Conn) *conn {
+	c := &conn{t: t, to: to, address: address, socket: socket, stream: stream}
 	size := readBuffer
 	if to.secure {
 		size = tlsReadBuffer

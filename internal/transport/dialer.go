@@ -92,20 +92,20 @@ func (d *Dialer) Lookup(ctx context.Context, name string) ([]netip.Addr, error) 
 	return a.addresses, a.err
 }
 
-// Dial connects to the URL's host. Its errors are of type [*ReachError].
-func (d *Dialer) Dial(ctx context.Context, u *url.URL) (net.Conn, error) {
+// Dial connects to the URL's host, and says at which address. Its errors are of type [*ReachError].
+func (d *Dialer) Dial(ctx context.Context, u *url.URL) (net.Conn, netip.Addr, error) {
 	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 	return d.dial(ctx, u.Hostname(), port, func(address netip.Addr) error { return d.guard(ctx, u.Host, address) })
 }
 
-func (d *Dialer) dial(ctx context.Context, name, port string, refuse func(netip.Addr) error) (net.Conn, error) {
+func (d *Dialer) dial(ctx context.Context, name, port string, refuse func(netip.Addr) error) (_ net.Conn, reached netip.Addr, _ error) {
 	number, err := strconv.ParseUint(port, 10, 16)
 	if err != nil {
-		return nil, &ReachError{Connect, err}
+		return nil, reached, &ReachError{Connect, err}
 	}
 	addresses, err := d.Lookup(ctx, name)
 	if err != nil {
-		return nil, &ReachError{Resolve, blame(ctx, err)}
+		return nil, reached, &ReachError{Resolve, blame(ctx, err)}
 	}
 	var refusal, failure error
 	for i, address := range addresses {
@@ -115,11 +115,11 @@ func (d *Dialer) dial(ctx context.Context, name, port string, refuse func(netip.
 		}
 		socket, err := d.dialOne(ctx, netip.AddrPortFrom(address, uint16(number)), i == len(addresses)-1)
 		if err == nil {
-			return socket, nil
+			return socket, address, nil
 		}
 		failure = cmp.Or(failure, err)
 	}
-	return nil, &ReachError{Connect, blame(ctx, cmp.Or(failure, refusal))}
+	return nil, reached, &ReachError{Connect, blame(ctx, cmp.Or(failure, refusal))}
 }
 
 func (d *Dialer) dialOne(ctx context.Context, address netip.AddrPort, last bool) (net.Conn, error) {

@@ -32,7 +32,6 @@ type viaKey struct{}
 
 // A proxy sends requests through http.Transport, which speaks CONNECT and SOCKS5.
 type proxy struct {
-	dialer  *Dialer
 	choose  func(*http.Request) (*url.URL, error)
 	general *http.Transport
 	// accepted says that a proxy has taken our credentials.
@@ -40,7 +39,7 @@ type proxy struct {
 }
 
 func newProxy(d *Dialer, maxOpen int, config *tls.Config, choose func(*http.Request) (*url.URL, error)) *proxy {
-	return &proxy{dialer: d, choose: choose, general: &http.Transport{
+	return &proxy{choose: choose, general: &http.Transport{
 		Proxy: func(req *http.Request) (*url.URL, error) { return req.Context().Value(viaKey{}).(*url.URL), nil },
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			switch resp.StatusCode {
@@ -56,7 +55,8 @@ func newProxy(d *Dialer, maxOpen int, config *tls.Config, choose func(*http.Requ
 			if err != nil {
 				return nil, err
 			}
-			return d.dial(ctx, name, port, func(netip.Addr) error { return nil }) // the user chose this address
+			socket, _, err := d.dial(ctx, name, port, func(netip.Addr) error { return nil }) // the user chose this address
+			return socket, err
 		},
 		TLSClientConfig:        config,
 		DisableCompression:     true,
@@ -67,7 +67,7 @@ func newProxy(d *Dialer, maxOpen int, config *tls.Config, choose func(*http.Requ
 	}}
 }
 
-func (p *proxy) roundTrip(req *http.Request) (*http.Response, error) {
+func (p *proxy) roundTrip(req *http.Request, guard Guard) (*http.Response, error) {
 	via, err := p.choose(req)
 	switch {
 	case err != nil:
@@ -75,7 +75,7 @@ func (p *proxy) roundTrip(req *http.Request) (*http.Response, error) {
 	case via == nil:
 		return nil, errDirect
 	}
-	if err := p.guardLiteral(req); err != nil {
+	if err := guardLiteral(req, guard); err != nil {
 		return nil, &ReachError{Connect, err}
 	}
 
@@ -150,13 +150,13 @@ func (c cancelOnClose) Close() error {
 }
 
 // guardLiteral checks what can be known here: the proxy, not we, resolves names.
-func (p *proxy) guardLiteral(req *http.Request) error {
+func guardLiteral(req *http.Request, guard Guard) error {
 	name := strings.TrimSuffix(req.URL.Hostname(), ".")
 	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
 		name = "127.0.0.1"
 	}
 	if address, err := netip.ParseAddr(name); err == nil {
-		return p.dialer.guard(req.Context(), req.URL.Host, address)
+		return guard(req.Context(), req.URL.Host, address)
 	}
 	return nil
 }

@@ -1,6 +1,3 @@
-// The race detector learns that a response follows its request only from ordinary system calls.
-//go:build !race
-
 package transport
 
 import (
@@ -12,11 +9,11 @@ import (
 	"unsafe"
 )
 
-// A quietSocket reads and writes without telling the scheduler that a system
+// A rawSocket reads and writes without telling the scheduler that a system
 // call has begun, which is sound because these sockets never block. Told, the
 // scheduler wakes its monitor thread and may hand the processor to another,
 // which costs a crawl more than the call itself.
-type quietSocket struct {
+type rawSocket struct {
 	*net.TCPConn
 	reading, writing transfer
 }
@@ -30,8 +27,8 @@ type transfer struct {
 	errno syscall.Errno
 }
 
-// quiet returns the socket in its cheapest form.
-func quiet(socket net.Conn) net.Conn {
+// withRawCalls returns the socket in its cheapest form.
+func withRawCalls(socket net.Conn) net.Conn {
 	tcp, ok := socket.(*net.TCPConn)
 	if !ok {
 		return socket
@@ -40,7 +37,7 @@ func quiet(socket net.Conn) net.Conn {
 	if err != nil {
 		return socket
 	}
-	s := &quietSocket{TCPConn: tcp}
+	s := &rawSocket{TCPConn: tcp}
 	s.reading.prepare(raw.Read, syscall.SYS_READ)
 	s.writing.prepare(raw.Write, syscall.SYS_WRITE)
 	return s
@@ -50,7 +47,13 @@ func (t *transfer) prepare(wait func(func(uintptr) bool) error, call uintptr) {
 	t.wait = wait
 	t.step = func(fd uintptr) bool {
 		for {
+			if raceEnabled && call == syscall.SYS_WRITE {
+				_, _ = syscall.Write(int(fd), nil)
+			}
 			n, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(&t.buf[0])), uintptr(len(t.buf)))
+			if raceEnabled && call == syscall.SYS_READ {
+				_, _ = syscall.Read(int(fd), nil)
+			}
 			if errno != syscall.EINTR {
 				t.n, t.errno = int(n), errno
 				return errno != syscall.EAGAIN
@@ -60,7 +63,7 @@ func (t *transfer) prepare(wait func(func(uintptr) bool) error, call uintptr) {
 }
 
 // move makes one call, once the socket is ready. Its errors are those of a [net.TCPConn].
-func (s *quietSocket) move(t *transfer, name string, buf []byte) (int, error) {
+func (s *rawSocket) move(t *transfer, name string, buf []byte) (int, error) {
 	t.buf = buf
 	err := t.wait(t.step)
 	t.buf = nil
@@ -75,7 +78,7 @@ func (s *quietSocket) move(t *transfer, name string, buf []byte) (int, error) {
 	return 0, &net.OpError{Op: name, Net: "tcp", Source: s.LocalAddr(), Addr: s.RemoteAddr(), Err: err}
 }
 
-func (s *quietSocket) Read(buf []byte) (int, error) {
+func (s *rawSocket) Read(buf []byte) (int, error) {
 	if len(buf) == 0 {
 		return 0, nil
 	}
@@ -86,7 +89,7 @@ func (s *quietSocket) Read(buf []byte) (int, error) {
 	return n, err
 }
 
-func (s *quietSocket) Write(buf []byte) (written int, err error) {
+func (s *rawSocket) Write(buf []byte) (written int, err error) {
 	for written < len(buf) && err == nil {
 		var n int
 		n, err = s.move(&s.writing, "write", buf[written:])

@@ -1,7 +1,7 @@
-//go:build !linux || race
+//go:build !linux
 
 package transport
 
 import "net"
 
-func quiet(socket net.Conn) net.Conn { return socket }
+func withRawCalls(socket net.Conn) net.Conn { return socket }

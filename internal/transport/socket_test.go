@@ -22,7 +22,7 @@ func socketPair(t *testing.T) (ours net.Conn, theirs *net.TCPConn) {
 	theirs, err = listener.AcceptTCP()
 	require.NoError(t, err)
 	t.Cleanup(func() { _, _ = dialled.Close(), theirs.Close() })
-	return quiet(dialled), theirs
+	return withRawCalls(dialled), theirs
 }
 
 func TestAQuietSocketBehavesAsAnyOther(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"sync/atomic"
 )
@@ -43,7 +44,12 @@ func (e *ReachError) Unwrap() error { return e.Err }
 
 // A Transport is an [http.RoundTripper]. It never decodes a body or follows a redirect.
 type Transport struct {
-	dialer  *Dialer
+	dialer *Dialer
+	*connections
+}
+
+// connections are what transports with different guards can share.
+type connections struct {
 	tls     *tls.Config
 	idle    idlePool
 	open    atomic.Int64
@@ -61,25 +67,35 @@ func New(d *Dialer, maxOpen int, config *tls.Config, proxyFor func(*http.Request
 	if config.ClientSessionCache == nil {
 		config.ClientSessionCache = tls.NewLRUClientSessionCache(tlsSessions)
 	}
-	t := &Transport{dialer: d, tls: config, maxOpen: int64(maxOpen)}
+	t := &Transport{d, &connections{tls: config, maxOpen: int64(maxOpen)}}
 	if proxyFor != nil {
 		t.proxy = newProxy(d, maxOpen, config, proxyFor)
 	}
 	return t
 }
 
+// WithGuard returns a transport that shares t's connections and DNS answers, under another guard.
+func (t *Transport) WithGuard(guard Guard) *Transport {
+	dialer := *t.dialer
+	dialer.guard = guard
+	return &Transport{&dialer, t.connections}
+}
+
+// Lookup resolves a name as a request would.
+func (t *Transport) Lookup(ctx context.Context, name string) ([]netip.Addr, error) {
+	return t.dialer.Lookup(ctx, name)
+}
+
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if t.proxy != nil {
-		if resp, err := t.proxy.roundTrip(req); !errors.Is(err, errDirect) {
+		if resp, err := t.proxy.roundTrip(req, t.dialer.guard); !errors.Is(err, errDirect) {
 			return resp, err
 		}
 	}
 	to := origin{host: req.URL.Host, secure: req.URL.Scheme == "https"}
 	mayResend := canResend(req)
-	if c := t.idle.take(to); c != nil && !mayResend && !isOpen(c.socket) {
-		c.close()
-	} else if c != nil {
+	if c := t.reuse(req.Context(), to, mayResend); c != nil {
 		resp, err := c.roundTrip(req)
 		switch {
 		case !mayResend:
@@ -98,6 +114,21 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return c.roundTrip(req)
 }
 
+// reuse returns a kept connection that this transport's guard allows, or nil.
+func (t *Transport) reuse(ctx context.Context, to origin, mayResend bool) *conn {
+	c := t.idle.take(to)
+	switch {
+	case c == nil:
+	case t.dialer.guard(ctx, to.host, c.address) != nil:
+		t.idle.put(c)
+	case !mayResend && !isOpen(c.socket):
+		c.close()
+	default:
+		return c
+	}
+	return nil
+}
+
 type onceKey struct{}
 
 // SendOnce returns a context whose request is never sent a second time, as one to a host with a delay must not be.
@@ -113,14 +144,14 @@ func canResend(req *http.Request) bool {
 func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, error) {
 	for t.open.Load() >= t.maxOpen && t.idle.closeOldest() {
 	}
-	socket, err := t.dialer.Dial(ctx, u)
+	socket, address, err := t.dialer.Dial(ctx, u)
 	for OutOfFiles(err) && t.idle.closeOldest() {
-		socket, err = t.dialer.Dial(ctx, u)
+		socket, address, err = t.dialer.Dial(ctx, u)
 	}
 	if err != nil {
 		return nil, err
 	}
-	socket = quiet(socket)
+	socket = withRawCalls(socket)
 	stream := socket
 	if to.secure {
 		if stream, err = t.handshake(ctx, socket, u.Hostname()); err != nil {
@@ -129,7 +160,7 @@ func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, 
 		}
 	}
 	t.open.Add(1)
-	return newConn(t, to, socket, stream), nil
+	return newConn(t.connections, to, address, socket, stream), nil
 }
 
 func (t *Transport) handshake(ctx context.Context, socket net.Conn, name string) (net.Conn, error) {

@@ -69,7 +69,7 @@ func TestASilentAddressMakesWayForTheNext(t *testing.T) {
 			},
 		}, allowAll)
 		began := time.Now()
-		_, err := d.Dial(t.Context(), &url.URL{Scheme: "https", Host: "a"})
+		_, _, err := d.Dial(t.Context(), &url.URL{Scheme: "https", Host: "a"})
 		require.NoError(t, err)
 		assert.Equal(t, addressTimeout, time.Since(began))
 	})

@@ -1,0 +1,154 @@
+package check
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/folder"
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+// A Folder relates a local site's URLs to its files. A nil Folder has none.
+type Folder struct {
+	// Seeds is the URL of every HTML file that the patterns let through.
+	Seeds []string
+
+	dir  string
+	base url.URL
+	// placeholder says that the base's host is a name that cannot exist.
+	placeholder bool
+	spareSeed   string
+
+	mu     sync.Mutex
+	owners map[string]uint64 // by file, the key of the URL under which its links are reported
+}
+
+// NewFolder lists the pages of a site that the crawl's patterns let through.
+func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, error) {
+	dir := site.Dir
+	pages, err := site.Pages()
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", dir, err)
+	}
+	f := &Folder{dir: dir, owners: make(map[string]uint64, len(pages))}
+	urls.Fill(&f.base, site.Base)
+	f.placeholder = strings.HasSuffix(f.base.Hostname(), ".invalid")
+	for _, page := range pages {
+		seed, _, err := urls.ParseSeed(page)
+		if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", dir, err)
+		}
+		if !admit.MatchesAny(exclude, seed) && (len(include) == 0 || admit.MatchesAny(include, seed)) {
+			f.Seeds = append(f.Seeds, seed)
+			f.claim(seed)
+		}
+	}
+	switch {
+	case len(pages) == 0:
+		return nil, fmt.Errorf("%s holds no HTML file", dir)
+	case len(f.Seeds) == 0:
+		return nil, fmt.Errorf("--include and --exclude leave none of the HTML files in %s", dir)
+	}
+	// Each seed brings only its own folder into the scope, so one of them must be at the top.
+	if !slices.ContainsFunc(f.Seeds, func(seed string) bool { return !strings.Contains(strings.TrimPrefix(seed, site.Base), "/") }) {
+		f.Seeds, f.spareSeed = append(f.Seeds, site.Base), site.Base
+		f.owners[f.file(site.Base)] = 0
+	}
+	return f, nil
+}
+
+// isSpare reports whether a seed is there only to set the scope.
+func (f *Folder) isSpare(seed string) bool { return f != nil && seed == f.spareSeed }
+
+func (f *Folder) onHost(host string) bool {
+	return urls.Site(host) == urls.Site(f.base.Host)
+}
+
+// name returns a URL's path below the base.
+func (f *Folder) name(link string) (name string, below bool) {
+	if !f.onHost(urls.Host(link)) {
+		return "", false
+	}
+	var u url.URL
+	urls.Fill(&u, link)
+	if u.Path+"/" == f.base.Path {
+		return "", true
+	}
+	return strings.CutPrefix(u.Path, f.base.Path)
+}
+
+// file returns the path that a URL is served from, or "".
+func (f *Folder) file(link string) string {
+	if f == nil {
+		return ""
+	}
+	name, below := f.name(link)
+	if !below {
+		return ""
+	}
+	if name == "" || strings.HasSuffix(name, "/") {
+		name += "index.html"
+	}
+	return filepath.Join(f.dir, filepath.FromSlash(name))
+}
+
+// claim returns a URL's file, and whether another URL stands for that file, as /a/ does for /a/index.html.
+func (f *Folder) claim(link string) (file string, isAlias bool) {
+	if file = f.file(link); file == "" {
+		return "", false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	key := urls.Key(link)
+	owner, claimed := f.owners[file]
+	if !claimed {
+		f.owners[file] = key
+	}
+	return file, claimed && owner != key
+}
+
+// isBeside reports whether a URL is on the folder's host but not below its base.
+func (f *Folder) isBeside(link string) bool {
+	if f == nil || f.base.Path == "/" || !f.onHost(urls.Host(link)) {
+		return false
+	}
+	_, below := f.name(link)
+	return !below
+}
+
+func (f *Folder) cannotReach(link string) bool { return f != nil && f.placeholder && f.isBeside(link) }
+
+// steer puts off a link beside the folder: it shares a queue with the files, which must not wait if the real host is down.
+func (f *Folder) steer(p *crawler.Page, link *crawler.Link) {
+	if link.Err == nil && f.isBeside(link.URL) {
+		_ = p.Follow(link.URL, crawler.Priority(-1)) // it has been resolved once already
+	}
+}
+
+// wrap keeps the requests that a placeholder host cannot answer off the network.
+func (f *Folder) wrap(next http.RoundTripper) http.RoundTripper {
+	if f == nil {
+		return next
+	}
+	return layer{f, next}
+}
+
+type layer struct {
+	*Folder
+	next http.RoundTripper
+}
+
+func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
+	if p := crawler.PageOf(req); p != nil && l.cannotReach(p.URL) {
+		return &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
+	}
+	return l.next.RoundTrip(req)
+}

@@ -1,0 +1,220 @@
+package crawler
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/failure"
+	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/sitemap"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+const (
+	// linkBytes bounds what one page's links may cost, counting each URL's
+	// length, and entryBytes more for each that is new.
+	linkBytes  = 128 << 20
+	entryBytes = 256
+	manyLinks  = 10_000
+	// storedURLBytes is where a URL that is far over the limit is cut, for its record.
+	storedURLBytes = 8 << 10
+)
+
+var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them; the rest were not followed")
+
+// A collector gathers the URLs that one page leads to, and counts those that are not followed.
+type collector struct {
+	task    *task
+	page    *Page
+	rules   *admit.Rules
+	verbose bool
+
+	entries []frontier.Entry
+	notes   []string
+	spent   int
+	skipped [admit.Reasons]int64
+	outside []string // the host of each link out of scope
+	actions []string // the first links that were skipped because they act
+	// offered drops repeats, on a page with so many new links that they would matter.
+	offered map[uint64]bool
+}
+
+func (c *collector) reset(t *task) {
+	if len(c.entries)+len(c.outside) >= manyLinks {
+		c.entries, c.outside = nil, nil
+	}
+	clear(c.entries)
+	clear(c.outside)
+	*c = collector{entries: c.entries[:0], outside: c.outside[:0]}
+	if t != nil {
+		c.task, c.page, c.rules, c.verbose = t, t.page, &t.run.rules, t.run.Logger.Enabled(t.run.ctx, slog.LevelDebug)
+	}
+}
+
+// addScanned collects what the scanner found.
+func (c *collector) addScanned(links []scan.Link, resolver *urls.Resolver, noFollow bool) {
+	p := c.page
+	if !fetch.Successful(p.StatusCode) || !p.InScope() && (p.Kind != KindAsset || !p.IsCSS()) {
+		return
+	}
+	for i := range links {
+		found := &links[i]
+		if len(found.Value) > 0 && found.Value[0] == '#' && p.base == "" {
+			continue
+		}
+		key, url, ok := c.resolve(found.Value, resolver)
+		if !ok {
+			return
+		}
+		if url != "" {
+			link := admit.Link{Kind: kindOf(found), Depth: p.Depth + 1, NoFollow: noFollow}
+			if found.Tag != "" {
+				link.Markup = p.Body[found.TagStart:]
+			}
+			c.offer(frontier.Entry{URL: url, Key: key, Referrer: p.URL}, link)
+		}
+	}
+}
+
+// resolve returns a link's URL if that is new, and reports whether there is room for more. It is
+// the crawl's inner loop: a link that has been seen is dropped before anything is allocated for it.
+func (c *collector) resolve(written []byte, resolver *urls.Resolver) (key uint64, url string, room bool) {
+	seen, fingerprint := c.task.host.seenLinks, resolver.Fingerprint(written)
+	if seen.Has(fingerprint) {
+		return 0, "", true
+	}
+	ref, err := resolver.Resolve(written)
+	if c.spent += len(ref.URL); c.spent > linkBytes {
+		c.page.Err = failure.New(ErrTooLarge, errTooManyLinks)
+		return 0, "", false
+	}
+	switch {
+	case errors.Is(err, urls.ErrScheme):
+		c.skip(SkipScheme, written)
+	case err != nil:
+		c.skip(SkipInvalid, written)
+	default:
+		if key = urls.Key(ref.URL); c.task.run.Frontier.Seen(key) {
+			seen.Add(fingerprint)
+		} else if !c.repeats(key) {
+			url = string(ref.URL[:min(len(ref.URL), storedURLBytes)])
+		}
+	}
+	return key, url, true
+}
+
+func (c *collector) repeats(key uint64) bool {
+	if len(c.entries)+len(c.outside) < manyLinks {
+		return false
+	}
+	if c.offered == nil {
+		c.offered = map[uint64]bool{}
+	}
+	seen := c.offered[key]
+	c.offered[key] = true
+	return seen
+}
+
+// offer keeps an entry if the rules admit its link, which gives its kind and depth.
+func (c *collector) offer(e frontier.Entry, link admit.Link) {
+	link.URL, e.Host = e.URL, urls.Host(e.URL)
+	link.Exempt = e.Flags&fromSeed != 0 || link.Kind == KindSitemap && (e.Host == c.task.entry.Host || len(e.Chain) > 0)
+	switch why, ok := c.rules.Admit(&link); {
+	case ok:
+		e.Kind, e.Depth = uint8(link.Kind), link.Depth
+		c.spent += entryBytes
+		c.entries = append(c.entries, e)
+	case why == admit.NotAPage:
+	case why == SkipAction, why == SkipLogout:
+		shown := admit.WithoutTokens(e.URL)
+		if c.skip(why, []byte(shown)); len(c.actions) < actionsShown {
+			c.actions = append(c.actions, shown)
+		}
+	default:
+		if c.skip(why, []byte(e.URL)); why == SkipScope {
+			c.outside = append(c.outside, e.Host)
+		}
+	}
+}
+
+func (c *collector) offerEntry(e frontier.Entry) {
+	c.offer(e, admit.Link{Kind: Kind(e.Kind), Depth: e.Depth})
+}
+
+func (c *collector) skip(why SkipReason, link []byte) {
+	if c.skipped[why]++; c.verbose {
+		c.task.run.Logger.Debug("not followed", "reason", why.String(), "url", fmt.Sprintf("%.500s", string(link)), "page", c.page.URL)
+	}
+}
+
+// addRedirect collects a redirect's target. Only a seed's redirect widens the scope.
+func (c *collector) addRedirect() {
+	p := c.page
+	if c.task.response.BadLocation {
+		p.Err = failure.New(ErrBadResponse, fmt.Errorf("the redirect's target %.200q is not a URL", p.Header.Get("Location")))
+	}
+	if p.Location == "" || p.Err != nil {
+		return
+	}
+	e, err := redirectEntry(&c.task.entry, p)
+	if err != nil {
+		p.Err = err
+		return
+	}
+	if e.IfSeen == frontier.Drop && (c.rules.MaxDepth != 0 || p.seed) {
+		e.IfSeen = frontier.Promote // a link may have queued the target deeper, and as no seed
+	}
+	if p.seed && !c.rules.Roots.Has(e.URL) && !c.rules.Excludes(e.URL) {
+		c.notes = append(c.notes, c.rules.Roots.NoteFor(e.URL))
+	}
+	c.offerEntry(e)
+}
+
+// addSitemap collects the URLs that a sitemap lists. They are one level deeper; nested sitemaps are not.
+func (c *collector) addSitemap(resolver *urls.Resolver) {
+	p := c.page
+	mislabelled := p.seed && p.IsHTML() && len(c.entries) == 0 && bytes.HasPrefix(p.Body, []byte("<?xml"))
+	if p.Body == nil || !fetch.Successful(p.StatusCode) || p.Kind != KindSitemap && !c.task.mayBeSitemap() && !mislabelled {
+		return
+	}
+	resolver.Reset(p.URL, nil)
+	err := sitemap.Read(bytes.NewReader(p.Body), func(loc []byte, nested bool) {
+		link := admit.Link{Kind: KindPage, Depth: p.Depth + 1}
+		if nested {
+			link = admit.Link{Kind: KindSitemap, Depth: p.Depth}
+		}
+		if key, url, _ := c.resolve(loc, resolver); url != "" {
+			c.offer(frontier.Entry{URL: url, Key: key, Referrer: p.URL}, link)
+		}
+	})
+	switch {
+	case err == nil, errors.Is(err, sitemap.ErrNotSitemap) && (p.Kind != KindSitemap || p.IsHTML()):
+	case errors.Is(err, sitemap.ErrLimit):
+		p.Err = failure.New(ErrTooLarge, err)
+	default:
+		p.Err = failure.New(ErrBadResponse, fmt.Errorf("the sitemap could not be read: %w", failure.Brief(err)))
+	}
+}
+
+// obeyProcessor applies NoFollow, and puts the links that were followed by hand
+// first, so that their priority and data win over the same link found by the scan.
+func (c *collector) obeyProcessor() {
+	if c.page.noFollow {
+		c.skipped[SkipProcessor] += int64(len(c.entries))
+		clear(c.entries)
+		c.entries = c.entries[:0]
+	}
+	scanned := len(c.entries)
+	for _, e := range c.page.followed {
+		c.offerEntry(e)
+	}
+	if scanned > 0 && scanned < len(c.entries) {
+		c.entries = slices.Concat(c.entries[scanned:], c.entries[:scanned])
+	}
+}

@@ -1,0 +1,54 @@
+package crawler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/crawl/crawl/frontier"
+	"github.com/crawl/crawl/internal/failure"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+const maxRedirects = 10
+
+// An entry's flags, which a redirect inherits. The values are stored.
+const (
+	fromSeed  uint8 = 1 << iota
+	cookieSet       // a hop of this chain set a cookie
+	cameBack        // the chain has had its one return to a URL
+)
+
+func newEntry(url string, kind Kind) frontier.Entry {
+	return frontier.Entry{URL: url, Host: urls.Host(url), Key: urls.Key(url), Kind: uint8(kind)}
+}
+
+func setsCookie(p *Page) bool { return len(p.Header["Set-Cookie"]) > 0 }
+
+// retryWithCookie spots a site that checks for cookies by a redirect to the same URL. It is asked once more.
+func retryWithCookie(e *frontier.Entry, p *Page) bool {
+	if p.Location == "" || e.Flags&cameBack != 0 || !setsCookie(p) || urls.Key(p.Location) != e.Key {
+		return false
+	}
+	e.Flags |= cookieSet | cameBack
+	return true
+}
+
+// redirectEntry returns the entry for a page's Location, or why the chain must end here.
+func redirectEntry(from *frontier.Entry, p *Page) (frontier.Entry, error) {
+	e := newEntry(p.Location, p.Kind)
+	e.Depth, e.Priority, e.Data, e.Flags, e.Referrer = from.Depth, from.Priority, from.Data, from.Flags, p.URL
+	e.Chain = append(slices.Clip(from.Chain), from.Key)
+	if setsCookie(p) {
+		e.Flags |= cookieSet
+	}
+	switch loops := slices.Contains(e.Chain, e.Key); {
+	case len(e.Chain) > maxRedirects:
+		return e, failure.New(ErrRedirectLoop, fmt.Errorf("more than %d redirects in a row", maxRedirects))
+	case loops && e.Flags&(cookieSet|cameBack) == cookieSet:
+		e.Flags |= cameBack
+		e.IfSeen = frontier.Repeat
+	case loops:
+		return e, failure.New(ErrRedirectLoop, fmt.Errorf("the redirects lead back to %s", p.Location))
+	}
+	return e, nil
+}

@@ -1,0 +1,117 @@
+// Package fetch makes one request: it sets the deadline, guards the address, reads
+// the headers and receives the body. Pages, robots.txt and a browser's requests all
+// go through [Client.Do]. When a request may go is for package polite to say.
+package fetch
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/crawl/crawl/internal/body"
+	"github.com/crawl/crawl/internal/transport"
+	"github.com/crawl/crawl/internal/urls"
+)
+
+// A Request is what to ask for.
+type Request struct {
+	// URL is canonical.
+	URL string
+	// Method is GET if it is empty.
+	Method string
+	// Header adds to the client's, and may replace its Accept.
+	Header http.Header
+	Body   []byte
+	// Once forbids sending the request again if a kept connection proves to be closed.
+	Once bool
+	// Cancel, if set, ends the request early.
+	Cancel context.Context
+}
+
+// A Handler is the party that makes a request.
+type Handler interface {
+	// Context adds the values that the layers around the transport look for.
+	Context(parent context.Context) context.Context
+	// Read consumes as much of the body as it needs. It is not called for a bot challenge.
+	Read(*Response) error
+}
+
+// Options are a client's settings.
+type Options struct {
+	Transport http.RoundTripper
+	// Trusted says that Transport leaves a request's header as it is, which spares a copy.
+	Trusted   bool
+	UserAgent string
+	// Timeout bounds one request, body included.
+	Timeout time.Duration
+}
+
+// A Client may be used concurrently.
+type Client struct {
+	options   Options
+	header    http.Header
+	deadlines deadlines
+}
+
+// NewClient returns a client whose requests end with ctx.
+func NewClient(ctx context.Context, o Options) *Client {
+	return &Client{options: o, deadlines: deadlines{parent: ctx, limit: o.Timeout},
+		header: http.Header{"User-Agent": {o.UserAgent}, "Accept": {"*/*"}, "Accept-Encoding": {body.Accepted}}}
+}
+
+// Do makes a request and fills in resp, as far as it came. See [Classify] for its errors.
+func (c *Client) Do(req *Request, resp *Response, h Handler) (err error) {
+	d := c.deadlines.start()
+	*resp = Response{URL: req.URL, Began: time.Now(), deadline: d}
+	defer func() {
+		resp.Elapsed, resp.deadline, resp.raw, resp.Body = time.Since(resp.Began), nil, nil, nil
+		c.deadlines.stop(d)
+	}()
+	if req.Cancel != nil {
+		defer d.endWith(req.Cancel)()
+	}
+	ctx := h.Context(d.ctx)
+	if req.Once {
+		ctx = transport.SendOnce(ctx)
+	}
+	raw, err := c.options.Transport.RoundTrip(c.build(ctx, req))
+	if err != nil {
+		return d.explain(err)
+	}
+	defer func() {
+		// A layer that the crawl's end kept from finishing the body leaves the URL queued.
+		if closeErr := raw.Body.Close(); closeErr != nil && c.deadlines.parent.Err() != nil {
+			err = closeErr
+		}
+	}()
+	if err := resp.readHeaders(raw); err != nil {
+		resp.Discard()
+		return err
+	}
+	return d.explain(h.Read(resp))
+}
+
+func (c *Client) build(ctx context.Context, req *Request) *http.Request {
+	u := new(url.URL)
+	urls.Fill(u, req.URL)
+	built := http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: c.header, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1}
+	if req.Header != nil || !c.options.Trusted {
+		built.Header = c.header.Clone()
+	}
+	if req.Header != nil {
+		maps.Copy(built.Header, req.Header)
+		built.Header.Set("User-Agent", c.options.UserAgent)
+		built.Header.Set("Accept-Encoding", body.Accepted)
+	}
+	if req.Method != "" {
+		built.Method = req.Method
+	}
+	if len(req.Body) > 0 {
+		built.Body, built.ContentLength = io.NopCloser(bytes.NewReader(req.Body)), int64(len(req.Body))
+	}
+	return built.WithContext(ctx)
+}

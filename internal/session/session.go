@@ -1,0 +1,156 @@
+// Package session signs a crawl's requests: it holds the secrets and cookies, and decides who gets them.
+package session
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// A Session is one run's secrets and cookies.
+type Session struct {
+	seeds    *seedHosts
+	header   http.Header
+	jar      http.CookieJar
+	signedIn bool
+}
+
+// New returns a session whose secrets are the header and any credentials in the
+// seeds. Without a jar it keeps cookies of its own. It fails on a bad seed.
+func New(seeds []string, header http.Header, jar http.CookieJar) (*Session, error) {
+	s := &Session{seeds: newSeedHosts(), header: header, jar: jar}
+	if err := s.seeds.read(seeds); err != nil {
+		return nil, err
+	}
+	s.signedIn = jar != nil || len(s.seeds.users) > 0 || hasCredentials(header)
+	if jar == nil {
+		s.jar = newSiteJars()
+	}
+	return s, nil
+}
+
+// SignedIn reports whether the crawl may be acting as a user.
+func (s *Session) SignedIn() bool { return s.signedIn }
+
+// IsSeedHost reports whether the user named a host.
+func (s *Session) IsSeedHost(host string) bool { return s.seeds.has(host) }
+
+func (s *Session) hasSecrets() bool { return len(s.header)+len(s.seeds.users) > 0 }
+
+// Borrows reports whether a request would carry secrets on behalf of a page or frame
+// at an origin that may not have them. A browser lets all of a site's hosts and ports
+// use its cookies, but secrets are for the seeds' hosts alone.
+func (s *Session) Borrows(origin string, to *url.URL) bool {
+	if trusted, _ := s.seeds.secretsFor(to); !trusted || !s.hasSecrets() {
+		return false
+	}
+	from, err := url.Parse(origin)
+	if err != nil {
+		return true
+	}
+	trusted, _ := s.seeds.secretsFor(from)
+	return !trusted
+}
+
+type anonymousKey struct{}
+
+// Anonymous keeps a request out of the session: it carries no secrets or cookies, and its response sets none.
+func Anonymous(ctx context.Context) context.Context {
+	return context.WithValue(ctx, anonymousKey{}, true)
+}
+
+// Layer signs the requests that pass through it. It goes beneath the caller's
+// layers, so that nothing that logs or archives a crawl can see a secret.
+func (s *Session) Layer(next http.RoundTripper) http.RoundTripper { return layer{s, next} }
+
+type layer struct {
+	*Session
+	next http.RoundTripper
+}
+
+func (s layer) RoundTrip(req *http.Request) (*http.Response, error) {
+	signed, anonymous := req, req.Context().Value(anonymousKey{}) != nil
+	if !anonymous {
+		signed = s.sign(req)
+	}
+	resp, err := s.next.RoundTrip(signed)
+	if err != nil {
+		return nil, err
+	}
+	resp.Request = req
+	if set := resp.Header["Set-Cookie"]; len(set) > 0 {
+		if !anonymous {
+			s.jar.SetCookies(req.URL, resp.Cookies())
+		}
+		if s.signedIn {
+			for i, line := range set {
+				set[i] = redactCookie(line)
+			}
+		}
+	}
+	return resp, nil
+}
+
+func (s *Session) sign(req *http.Request) *http.Request {
+	cookies := s.jar.Cookies(req.URL)
+	var trusted bool
+	var user *url.Userinfo
+	if s.hasSecrets() {
+		trusted, user = s.seeds.secretsFor(req.URL)
+	}
+	if len(cookies) == 0 && !trusted {
+		return req
+	}
+
+	req = req.Clone(req.Context())
+	if fromScript := req.Cookies(); len(fromScript) > 0 {
+		req.Header.Del("Cookie")
+		for _, c := range fromScript { // a rendered page may add cookies, but not replace the session's
+			if !slices.ContainsFunc(cookies, func(kept *http.Cookie) bool { return kept.Name == c.Name }) {
+				req.AddCookie(c)
+			}
+		}
+	}
+	if user != nil {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
+	}
+	if trusted {
+		for name, values := range s.header {
+			req.Header[http.CanonicalHeaderKey(name)] = slices.Clone(values)
+		}
+		if host := req.Header.Get("Host"); host != "" {
+			req.Host = host
+		}
+	}
+	if len(cookies) > 0 {
+		req.Header.Set("Cookie", cookieHeader(req.Header["Cookie"], cookies))
+	}
+	return req
+}
+
+// cookieHeader sends values as they were given. Request.AddCookie would drop their quotes and backslashes.
+func cookieHeader(pairs []string, cookies []*http.Cookie) string {
+	for _, c := range cookies {
+		if c.Quoted {
+			pairs = append(pairs, c.Name+`="`+c.Value+`"`)
+		} else {
+			pairs = append(pairs, c.Name+"="+c.Value)
+		}
+	}
+	return strings.Join(pairs, "; ")
+}
+
+func redactCookie(line string) string {
+	pair, attributes, hasAttributes := strings.Cut(line, ";")
+	redacted := "redacted"
+	if name, _, named := strings.Cut(pair, "="); named {
+		redacted = name + "=redacted"
+	}
+	if hasAttributes {
+		redacted += ";" + attributes
+	}
+	return redacted
+}

@@ -1,0 +1,63 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/display"
+)
+
+const outsideHostsShown = 5
+
+// summary describes a run that has ended, so that a short one comes with its reason.
+func summary(s crawler.Stats) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Crawled %s in %s (%s).", display.Plural(s.Pages, "URL"), s.Elapsed.Round(precision(s.Elapsed)), display.Size(s.Bytes))
+	row := func(label string, items []string) {
+		if len(items) > 0 {
+			fmt.Fprintf(&b, "\n  %-14s%s", label, strings.Join(items, ", "))
+		}
+	}
+	row("statuses", counted(s.Statuses, func(status int, n string) string { return fmt.Sprintf("%d (%s)", status, n) }))
+	row("errors", counted(s.Errors, func(kind crawler.ErrorKind, n string) string { return fmt.Sprintf("%s (%s)", string(kind), n) }))
+	row("not followed", counted(s.Skipped, func(why crawler.SkipReason, n string) string { return fmt.Sprintf("%s (%s)", why, n) }))
+	for _, link := range s.Actions {
+		row("may act", []string{fmt.Sprintf("%.200s", link)})
+	}
+	var outside []string
+	for _, h := range s.Outside[:min(len(s.Outside), outsideHostsShown)] {
+		outside = append(outside, fmt.Sprintf("%s (%s)", h.Host, display.Count(h.Links)))
+	}
+	row("outside", outside)
+
+	if why := map[crawler.End]string{crawler.PageLimit: "a page limit", crawler.TimeLimit: "the time limit"}[s.End]; why != "" {
+		fmt.Fprintf(&b, "\nStopped at %s, with %s still queued.", why, display.Plural(s.Queued, "URL"))
+	} else if s.Queued > 0 {
+		fmt.Fprintf(&b, "\nEnded early, with %s still queued.", display.Plural(s.Queued, "URL"))
+	}
+	if n := s.Skipped[crawler.SkipNoFollow]; n > 0 && 2*n >= s.Pages {
+		b.WriteString("\nPages that say nofollow kept this crawl small. --ignore-nofollow follows their links, and still obeys robots.txt.")
+	}
+	return b.String()
+}
+
+// counted describes a map's entries, commonest first.
+func counted[K cmp.Ordered](counts map[K]int64, describe func(K, string) string) (items []string) {
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for _, key := range keys {
+		items = append(items, describe(key, display.Count(counts[key])))
+	}
+	return items
+}
+
+func precision(d time.Duration) time.Duration {
+	if d < time.Second {
+		return time.Millisecond
+	}
+	return 100 * time.Millisecond
+}
