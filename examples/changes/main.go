@@ -6,14 +6,15 @@ package main
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"os"
-	"sync"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/changes"
+	"github.com/crawl/crawl/crawler/record"
+	"github.com/crawl/crawl/journal"
 )
 
 func main() {
@@ -33,17 +34,12 @@ func run(ctx context.Context, w io.Writer, seed, old string) error {
 	}
 	defer tracker.Close()
 
-	var mu sync.Mutex
-	_, err = c.Run(ctx, func(_ context.Context, p *crawler.Page) error {
-		records, err := tracker.Compare(p, changes.RecordOf(p))
-		mu.Lock()
-		defer mu.Unlock()
-		for _, r := range records {
-			if err == nil {
-				err = json.NewEncoder(w).Encode(r)
-			}
-		}
+	out := journal.Stream("records", w)
+	writer, err := record.NewWriter(out, record.Options{Since: tracker})
+	if err != nil {
 		return err
-	}, seed)
-	return err
+	}
+	c.Plugins = append(c.Plugins, writer.Plugin())
+	_, err = c.Run(ctx, nil, seed)
+	return errors.Join(err, out.Close())
 }

@@ -33,6 +33,7 @@ type title struct {
 }
 
 func main() {
+	forStrangers.Engine = new(crawler.Engine) // so that many requests for one site are as polite as one
 	http.Handle("GET /titles", titles(forStrangers))
 	server := http.Server{Addr: "localhost:8080", ReadHeaderTimeout: 10 * time.Second}
 	log.Fatal(server.ListenAndServe())
