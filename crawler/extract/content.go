@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 
+	"golang.org/x/net/html"
+
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/content"
 )
@@ -13,14 +15,48 @@ type Content struct {
 	main content.Main
 }
 
-// ContentOf finds a page's content. It trusts the page's own main or article
-// element, and otherwise asks readability. It fails as [crawler.Page.Document] does.
-func ContentOf(p *crawler.Page) (*Content, error) {
+// ContentOf finds a page's content. It fails as [crawler.Page.Document] does.
+func ContentOf(p *crawler.Page) (*Content, error) { return ContentRules{}.ContentOf(p) }
+
+// ContentRules overrule the choice of a page's content. The zero value overrules
+// nothing. They may be used concurrently.
+type ContentRules struct{ rules content.Rules }
+
+// CompileContent makes rules from CSS selectors. Whatever matches one of keep is
+// the content, whole, and a page with no such match is judged as usual. Whatever
+// matches one of drop is left out in either case.
+func CompileContent(keep, drop []string) (r ContentRules, err error) {
+	if r.rules.Keep, err = matchAny(keep); err != nil {
+		return r, err
+	}
+	r.rules.Drop, err = matchAny(drop)
+	return r, err
+}
+
+// matchAny returns nil if there are no selectors.
+func matchAny(selectors []string) (func(*html.Node) bool, error) {
+	if len(selectors) == 0 {
+		return nil, nil
+	}
+	for _, css := range selectors { // alone first, so that an error names the one at fault
+		if _, err := parseSelector(css); err != nil {
+			return nil, err
+		}
+	}
+	group, err := parseSelector(strings.Join(selectors, ","))
+	if err != nil {
+		return nil, err
+	}
+	return group.Match, nil
+}
+
+// ContentOf is like the function [ContentOf], under these rules.
+func (r ContentRules) ContentOf(p *crawler.Page) (*Content, error) {
 	doc, err := p.Document()
 	if err != nil {
 		return nil, err
 	}
-	return &Content{p, content.Find(doc.Nodes[0], p.Title)}, nil
+	return &Content{p, content.Find(doc.Nodes[0], p.Title, r.rules)}, nil
 }
 
 // Text returns the content with a blank line between blocks, and tabs between a

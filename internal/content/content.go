@@ -30,12 +30,15 @@ type Main struct {
 }
 
 // Find returns a document's main content. The title heads a page that has no heading.
-func Find(doc *html.Node, title string) Main {
-	whole := outline(doc)
+func Find(doc *html.Node, title string, rules Rules) Main {
+	if named := rules.named(doc); named != nil {
+		return Main{root: named}
+	}
+	whole := outline(doc, rules)
 	headings := whole.outermost((*node).isHeading, holdsHeading) // pruning may take one with its header
 	root := choose(whole)
 	if root.isEmpty() { // an index page is all menu
-		root = outline(doc)
+		root = outline(doc, rules)
 		if main := declaredMain(root); main != nil {
 			root = main
 		}

@@ -26,7 +26,7 @@ func parse(t require.TestingT, page string) *goquery.Document {
 }
 
 func find(doc *goquery.Document) content.Main {
-	return content.Find(doc.Nodes[0], doc.Find("head title").Text())
+	return content.Find(doc.Nodes[0], doc.Find("head title").Text(), content.Rules{})
 }
 
 func resolve(link string) string {
@@ -140,7 +140,7 @@ func BenchmarkMarkdown(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, doc := range docs {
-			_, err := content.Find(doc, "").Markdown(func(link string) string { return link })
+			_, err := content.Find(doc, "", content.Rules{}).Markdown(func(link string) string { return link })
 			require.NoError(b, err)
 		}
 	}

@@ -124,12 +124,13 @@ func (n *node) own() holding {
 }
 
 type builder struct {
+	rules Rules
 	slab  []node
 	count int
 }
 
-func outline(doc *html.Node) *node {
-	var b builder
+func outline(doc *html.Node, rules Rules) *node {
+	b := builder{rules: rules}
 	root := b.node(atom.Div, doc, nil)
 	b.fill(root, &root.first, doc)
 	root.total()
@@ -154,7 +155,7 @@ func (b *builder) fill(parent *node, tail **node, from *html.Node) **node {
 		case src.Type == html.TextNode:
 			n = b.node(0, src, parent)
 			n.chars = visibleBytes(src.Data)
-		case src.Type != html.ElementNode || isSilent(src):
+		case src.Type != html.ElementNode || isSilent(src) || b.rules.drops(src):
 			continue
 		case roleOf(src) == 0:
 			tail = b.fill(parent, tail, src)
