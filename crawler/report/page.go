@@ -6,12 +6,23 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 )
 
 //go:embed page
 var files embed.FS
+
+// WriteTo writes the report as HTML. The Site must not be used afterwards.
+func (s *Site) WriteTo(w io.Writer) (int64, error) {
+	page, err := s.Page()
+	if err != nil {
+		return 0, err
+	}
+	n, err := w.Write(page)
+	return int64(n), err
+}
 
 // Page returns the report as HTML. The Site must not be used afterwards.
 func (s *Site) Page() ([]byte, error) {

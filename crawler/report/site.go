@@ -9,6 +9,7 @@ package report
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/crawl/crawl/crawler/record"
@@ -17,6 +18,12 @@ import (
 
 // A Site gathers records. The zero value is ready.
 type Site struct {
+	// Folder is the name of the folder that was crawled, if the site is one.
+	Folder string
+	// Audit is set, at any time before the page is written, for the report of an audit.
+	Audit *Audit
+
+	mu          sync.Mutex
 	nodes       map[uint64]*node // by key
 	rows        []*node          // those that have a record, in the order read
 	first, last time.Time
@@ -55,6 +62,9 @@ func (s *Site) Len() int { return len(s.rows) }
 
 // Partial reports whether the records may be only a part of their crawl, or of the site.
 func (s *Site) Partial() bool {
+	if s.Audit != nil {
+		return s.Audit.Partial
+	}
 	finished := s.all.Finished()
 	if finished == nil || s.partialFile && finished.URLs != int64(len(s.rows)) {
 		return true
@@ -62,8 +72,10 @@ func (s *Site) Partial() bool {
 	return finished.Depth != nil && slices.ContainsFunc(s.rows, func(n *node) bool { return n.isPage() && n.depth == *finished.Depth })
 }
 
-// Add takes in a record. Of several for one URL, the last stands.
+// Add takes in a record. Of several for one URL, the last stands. It may be called from several goroutines.
 func (s *Site) Add(r *record.Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.all.Add(r)
 	n := s.node(r.URL)
 	links := 0
