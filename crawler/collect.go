@@ -43,6 +43,8 @@ type collector struct {
 	actions []string // the first links that were skipped because they act
 	// offered drops repeats, on a page with so many new links that they would matter.
 	offered map[uint64]bool
+
+	policyRead, policyHides bool // the page's referrer policy
 }
 
 func (c *collector) reset(t *task) {
@@ -128,6 +130,9 @@ func (c *collector) offer(e frontier.Entry, link admit.Link) {
 	switch why, ok := c.rules.Admit(&link); {
 	case ok:
 		e.Kind, e.Depth = uint8(link.Kind), link.Depth
+		if e.Host != c.task.entry.Host && len(e.Chain) == 0 && c.hidesReferer(link.Markup) {
+			e.Flags |= noReferer
+		}
 		c.spent += entryBytes
 		c.entries = append(c.entries, e)
 	case why == admit.NotAPage:
@@ -167,6 +172,7 @@ func (c *collector) addRedirect() {
 		p.Err = err
 		return
 	}
+	e.Referrer = referrerAfterRedirect(&c.task.entry)
 	if e.IfSeen == frontier.Drop && (c.rules.MaxDepth != 0 || p.seed) {
 		e.IfSeen = frontier.Promote // a link may have queued the target deeper, and as no seed
 	}

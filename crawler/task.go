@@ -34,7 +34,7 @@ type task struct {
 
 func newTask(h *host, e frontier.Entry) *task {
 	t := &task{run: h.run, host: h, entry: e}
-	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: e.Referrer, Data: e.Data,
+	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: referrerOf(&e), Data: e.Data,
 		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil}
 	return t
 }
@@ -44,7 +44,8 @@ func (t *task) fetch() error {
 	p, resp := t.page, &t.response
 	t.checkScope()
 	p.response = resp
-	err := t.run.client.Do(&fetch.Request{URL: p.URL, Once: t.paced}, resp, t)
+	request := fetch.Request{URL: p.URL, Document: p.Kind == KindPage || p.Kind == KindOutside, Referer: refererHeader(&t.entry), Once: t.paced}
+	err := t.run.client.Do(&request, resp, t)
 	p.response, p.FetchedAt, p.Elapsed = nil, resp.Began, resp.Elapsed
 	if p.StatusCode == 0 {
 		t.copyHeaders()

@@ -7,12 +7,10 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"maps"
 	"net/http"
 	"net/url"
 	"time"
 
-	"github.com/crawl/crawl/internal/body"
 	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -23,6 +21,10 @@ type Request struct {
 	URL string
 	// Method is GET if it is empty.
 	Method string
+	// Document asks for HTML before other types, as a browser does when it follows a link.
+	Document bool
+	// Referer is sent if it is not empty. See [Referer].
+	Referer string
 	// Header adds to the client's, and may replace its Accept.
 	Header http.Header
 	Body   []byte
@@ -53,14 +55,13 @@ type Options struct {
 // A Client may be used concurrently.
 type Client struct {
 	options   Options
-	header    http.Header
+	headers   baseHeaders
 	deadlines deadlines
 }
 
 // NewClient returns a client whose requests end with ctx.
 func NewClient(ctx context.Context, o Options) *Client {
-	return &Client{options: o, deadlines: deadlines{parent: ctx, limit: o.Timeout},
-		header: http.Header{"User-Agent": {o.UserAgent}, "Accept": {"*/*"}, "Accept-Encoding": {body.Accepted}}}
+	return &Client{options: o, deadlines: deadlines{parent: ctx, limit: o.Timeout}, headers: newBaseHeaders(o.UserAgent)}
 }
 
 // Do makes a request and fills in resp, as far as it came. See [Classify] for its errors.
@@ -98,15 +99,7 @@ func (c *Client) Do(req *Request, resp *Response, h Handler) (err error) {
 func (c *Client) build(ctx context.Context, req *Request) *http.Request {
 	u := new(url.URL)
 	urls.Fill(u, req.URL)
-	built := http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: c.header, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1}
-	if req.Header != nil || !c.options.Trusted {
-		built.Header = c.header.Clone()
-	}
-	if req.Header != nil {
-		maps.Copy(built.Header, req.Header)
-		built.Header.Set("User-Agent", c.options.UserAgent)
-		built.Header.Set("Accept-Encoding", body.Accepted)
-	}
+	built := http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: c.headerFor(req), Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1}
 	if req.Method != "" {
 		built.Method = req.Method
 	}
