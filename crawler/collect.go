@@ -102,10 +102,11 @@ func (c *collector) resolve(written []byte, resolver *urls.Resolver) (key uint64
 	case err != nil:
 		c.skip(SkipInvalid, written)
 	default:
-		if key = urls.Key(ref.URL); c.task.run.Frontier.Seen(key) {
+		name, request := c.rules.Normalizer.Apply(ref.URL)
+		if key = urls.Key(name); c.task.run.Frontier.Seen(key) {
 			seen.Add(fingerprint)
 		} else if !c.repeats(key) {
-			url = string(ref.URL[:min(len(ref.URL), storedURLBytes)])
+			url = string(request[:min(len(request), storedURLBytes)])
 		}
 	}
 	return key, url, true
@@ -218,6 +219,10 @@ func (c *collector) obeyProcessor() {
 	}
 	scanned := len(c.entries)
 	for _, e := range c.page.followed {
+		if e.Referrer == c.page.URL { // one from an earlier crawl stays as it was there
+			name, request := c.rules.Normalizer.Apply([]byte(e.URL))
+			e.Key, e.URL = urls.Key(name), string(request)
+		}
 		c.offerEntry(e)
 	}
 	if scanned > 0 && scanned < len(c.entries) {

@@ -53,6 +53,15 @@ type Crawler struct {
 	OutsideLinks bool
 	// Sitemaps also reads each host's sitemaps. A seed that is a sitemap is always read.
 	Sitemaps bool
+	// Links lose the well-known tracking parameters, and a session id makes no URL new.
+	// DropParams names more parameters to take out, and KeepParams any to leave in; * is a wildcard.
+	DropParams, KeepParams []string
+	// Normalize, if set, then gives the URL to queue for a link. It must give the same for the same
+	// link, and may be called concurrently. A result that is no URL leaves the link as it is.
+	// Seeds and the targets of redirects stay as they are written.
+	Normalize func(url string) string
+	// FollowTraps goes on through URLs that a site makes up without end.
+	FollowTraps bool
 
 	// MaxDepth is how many links away from a seed to go. Zero is no limit.
 	MaxDepth int

@@ -24,8 +24,13 @@ func newEntry(url string, kind Kind) frontier.Entry {
 
 func setsCookie(p *Page) bool { return len(p.Header["Set-Cookie"]) > 0 }
 
-// retryWithCookie spots a site that checks for cookies by a redirect to the same URL. It is asked once more.
-func retryWithCookie(e *frontier.Entry, p *Page) bool {
+// retryAtOnce spots a redirect to the same page, by a site that takes a session id
+// out of the URL or that checks for cookies. It is asked once more.
+func retryAtOnce(e *frontier.Entry, p *Page) bool {
+	if p.Location == p.URL && e.URL != p.URL {
+		e.URL = p.URL
+		return true
+	}
 	if p.Location == "" || e.Flags&cameBack != 0 || !setsCookie(p) || urls.Key(p.Location) != e.Key {
 		return false
 	}

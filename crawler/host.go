@@ -207,7 +207,7 @@ func (h *host) fetched(t *task, err error) (retry bool) {
 	h.workers.fetching.Add(-1)
 	if retry = h.isOurFault(err); !retry {
 		t.page.Err = fetch.Classify(err)
-		retry = h.polite.AfterPage(&t.entry, &t.response, t.page.Err) || retryWithCookie(&t.entry, t.page)
+		retry = h.polite.AfterPage(&t.entry, &t.response, t.page.Err) || retryAtOnce(&t.entry, t.page)
 	}
 	if retry {
 		h.commit(frontier.Change{Outcome: frontier.Retry, Entry: t.entry}) // without its records, or an archive could replay the failure

@@ -18,6 +18,9 @@ var ErrNotHTTP = urls.ErrScheme
 type Link struct {
 	// URL is absolute and has no fragment. If Err is set, it is the link as written.
 	URL string
+	// Queued is the URL of the page that a crawl gives for the link: URL without its tracking
+	// parameters and session id, after [Crawler.Normalize]. If Err is set, it is URL.
+	Queued string
 	// Fragment is what followed the '#', still percent-encoded.
 	Fragment string
 	// Err is [ErrNotHTTP], or why the link does not parse.
@@ -59,7 +62,7 @@ func survey(p *Page, o scan.Options) (links []Link, anchors []string) {
 func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 	links := make([]Link, 0, len(found.Links))
 	newline := lineEnding(p.Body)
-	line, counted, spent, url := 1, 0, 0, p.URL
+	line, counted, spent, url, queued := 1, 0, 0, "", ""
 	for i := range found.Links {
 		from := &found.Links[i]
 		if from.Start < counted { // a tag's links may come in another order than its attributes
@@ -71,11 +74,13 @@ func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 		link := Link{Kind: kindOf(from), Tag: from.Tag, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
 		if ref, err := resolver.Resolve(from.Value); err != nil {
 			link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
+			link.Queued = link.URL
 		} else {
 			if string(ref.URL) != url { // a table of contents names one page many times in a row
 				url = string(ref.URL)
+				queued = queuedFor(p, url, ref.URL)
 			}
-			link.URL, link.Fragment = url, string(ref.Fragment)
+			link.URL, link.Queued, link.Fragment = url, queued, string(ref.Fragment)
 		}
 		if spent += len(link.URL) + entryBytes; spent > linkBytes {
 			p.Err = failure.New(ErrTooLarge, errTooManyLinks)
@@ -84,6 +89,17 @@ func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 		links = append(links, link)
 	}
 	return links
+}
+
+// queuedFor takes a link both as a string and as bytes, which spares most a copy.
+func queuedFor(p *Page, url string, spelt []byte) string {
+	if url == p.URL { // a seed or a redirect's target is not normalized
+		return url
+	}
+	if name, _ := p.normalizer.Apply(spelt); string(name) != url {
+		return string(name)
+	}
+	return url
 }
 
 func lineEnding(body []byte) []byte {

@@ -70,6 +70,7 @@ type Page struct {
 	seed, inside bool
 	scripted     bool // noscript elements hold text, as in a browser
 	maxBody      int64
+	normalizer   *admit.Normalizer
 	charset      string
 
 	// What has been read from Body so far.

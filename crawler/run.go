@@ -49,7 +49,8 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	defer r.abort(nil)
 	r.bodies = body.NewRoom(c.MaxBody, c.ReuseBodies || !all.seePages())
 	r.workers = newWorkers(&r.Crawler, r.control)
-	r.rules = admit.Rules{Roots: admit.NewRoots(c.Scope), Include: c.Include, Exclude: c.Exclude, MaxDepth: c.MaxDepth,
+	r.rules = admit.Rules{Roots: admit.NewRoots(c.Scope), Normalizer: admit.NewNormalizer(c.DropParams, c.KeepParams, c.Normalize),
+		Include: c.Include, Exclude: c.Exclude, MaxDepth: c.MaxDepth,
 		OutsideAssets: c.OutsideAssets, OutsideLinks: c.OutsideLinks, ObeyRobots: !c.IgnoreRobots, SignedIn: signer.SignedIn()}
 	if err := c.Frontier.Start(r.ctx, frontier.Options{Limit: int64(c.MaxPages), Settings: storedSettings(&c), Outputs: c.Outputs}); err != nil {
 		return Stats{}, err

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -82,6 +83,8 @@ func storedSettings(c *Crawler) map[string]string {
 		"sitemaps":        on[c.Sitemaps],
 		"ignore-robots":   on[c.IgnoreRobots],
 		"ignore-nofollow": on[c.IgnoreNoFollow],
+		"drop-param":      describeNames(c.DropParams),
+		"keep-param":      describeNames(c.KeepParams),
 		"render":          on[c.Renderer != nil],
 	}
 	if c.MaxDepth != 0 {
@@ -101,4 +104,8 @@ func describePatterns(patterns []*regexp.Regexp) string {
 	}
 	slices.Sort(written)
 	return fmt.Sprint(written)
+}
+
+func describeNames(names []string) string {
+	return strings.Join(slices.Sorted(slices.Values(names)), ",")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/crawl/crawl/internal/robots"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/sitemap"
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // errAbandoned leaves a page queued, because the crawl has ended.
@@ -35,7 +36,10 @@ type task struct {
 func newTask(h *host, e frontier.Entry) *task {
 	t := &task{run: h.run, host: h, entry: e}
 	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: referrerOf(&e), Data: e.Data,
-		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil}
+		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil, normalizer: h.run.rules.Normalizer}
+	if strings.Contains(e.URL, "=") && urls.Key(e.URL) != e.Key { // only the request has the session id
+		t.page.URL = string(t.page.normalizer.WithoutSession([]byte(e.URL)))
+	}
 	return t
 }
 
@@ -44,7 +48,7 @@ func (t *task) fetch() error {
 	p, resp := t.page, &t.response
 	t.checkScope()
 	p.response = resp
-	request := fetch.Request{URL: p.URL, Document: p.Kind == KindPage || p.Kind == KindOutside, Referer: refererHeader(&t.entry), Once: t.paced}
+	request := fetch.Request{URL: t.entry.URL, Document: p.Kind == KindPage || p.Kind == KindOutside, Referer: refererHeader(&t.entry), Once: t.paced}
 	err := t.run.client.Do(&request, resp, t)
 	p.response, p.FetchedAt, p.Elapsed = nil, resp.Began, resp.Elapsed
 	if p.StatusCode == 0 {

@@ -27,10 +27,13 @@ type Spec struct {
 	Input   []string `group:"seeds" short:"i" placeholder:"FILE" sep:"none" help:"Read seeds from a list, one a line, or from a .csv or .tsv; - is standard input."`
 	BaseURL string   `group:"seeds" name:"base-url" placeholder:"URL" help:"The address at which a local folder is served. By default it comes from the root page's canonical link."`
 
-	Scope    crawler.Scope    `group:"scope" sets:"Scope" placeholder:"SCOPE" default:"host" values:"host,domain,path,any" help:"What to follow: host (with its www twin), domain, path (the seed's folder) or any."`
-	Include  []*regexp.Regexp `group:"scope" sets:"Include" placeholder:"RE" sep:"none" help:"Follow only URLs that match. Repeatable."`
-	Exclude  []*regexp.Regexp `group:"scope" sets:"Exclude" placeholder:"RE" sep:"none" help:"Never follow URLs that match. Repeatable."`
-	Sitemaps bool             `group:"scope" sets:"Sitemaps" help:"Also read each host's sitemaps."`
+	Scope       crawler.Scope    `group:"scope" sets:"Scope" placeholder:"SCOPE" default:"host" values:"host,domain,path,any" help:"What to follow: host (with its www twin), domain, path (the seed's folder) or any."`
+	Include     []*regexp.Regexp `group:"scope" sets:"Include" placeholder:"RE" sep:"none" help:"Follow only URLs that match. Repeatable."`
+	Exclude     []*regexp.Regexp `group:"scope" sets:"Exclude" placeholder:"RE" sep:"none" help:"Never follow URLs that match. Repeatable."`
+	Sitemaps    bool             `group:"scope" sets:"Sitemaps" help:"Also read each host's sitemaps."`
+	DropParam   []string         `group:"scope" sets:"DropParams" placeholder:"NAME" help:"Take a query parameter out of links, as tracking parameters are; * is a wildcard. Repeatable."`
+	KeepParam   []string         `group:"scope" sets:"KeepParams" placeholder:"NAME" help:"Keep a parameter that would be taken out, or taken for a session id. Repeatable."`
+	FollowTraps bool             `group:"scope" sets:"FollowTraps" help:"Go on through URLs that a site makes up without end, such as a calendar's."`
 
 	Depth           *int          `group:"limits" sets:"MaxDepth" min:"0" zero:"-1" placeholder:"N" help:"Go at most N links from a seed; 0 is the seeds alone."`
 	MaxPages        *int          `group:"limits" sets:"MaxPages" min:"1" placeholder:"N" help:"Stop after exactly N URLs, counting earlier runs."`

@@ -14,6 +14,7 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/chromium"
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // DefaultTimeout is what a zero [Options.Timeout] means.
@@ -37,6 +38,7 @@ type Options struct {
 	// Path names the Chromium or Chrome to run. By default the usual names are tried on PATH.
 	Path string
 	// Tabs is how many pages are rendered at once: by default two for each core, up to 16.
+	// The last is kept for a host that has none.
 	Tabs int
 	// Timeout is a page's deadline. It leaves out time spent waiting for a tab or for a host's turn.
 	Timeout time.Duration
@@ -45,7 +47,7 @@ type Options struct {
 // A Browser is a [crawler.Renderer]. Crawls may share one, also at the same time.
 type Browser struct {
 	options Options
-	tabs    chan struct{}
+	tabs    *tabs
 
 	mu      sync.Mutex
 	process *chromium.Browser
@@ -67,7 +69,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Browser{options: o, tabs: make(chan struct{}, o.Tabs), process: process}, nil
+	return &Browser{options: o, tabs: newTabs(o.Tabs), process: process}, nil
 }
 
 // Close ends the browser and removes its files.
@@ -101,12 +103,11 @@ func (b *Browser) Render(ctx context.Context, p *crawler.Page, client http.Round
 	if !mayRunScripts(p.Body) {
 		return nil, nil
 	}
-	select {
-	case b.tabs <- struct{}{}:
-		defer func() { <-b.tabs }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	host := urls.Host(p.URL)
+	if err := b.tabs.take(ctx, host); err != nil {
+		return nil, err
 	}
+	defer b.tabs.giveBack(host)
 	for try := 1; ; try++ {
 		process, err := b.running(ctx)
 		if err != nil {

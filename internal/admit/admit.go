@@ -66,6 +66,7 @@ type Link struct {
 // Rules are the settings that decide which URLs a crawl holds.
 type Rules struct {
 	Roots            *Roots
+	Normalizer       *Normalizer
 	Include, Exclude []*regexp.Regexp
 	// MaxDepth is zero for no limit, and negative for the seeds alone.
 	MaxDepth                    int
