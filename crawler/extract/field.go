@@ -72,7 +72,7 @@ func absolute(link string, p *crawler.Page) string {
 	if url, err := p.Resolve(link); err == nil {
 		return url
 	}
-	return strings.TrimSpace(link)
+	return strings.Clone(strings.TrimSpace(link))
 }
 
 // absoluteSet resolves a srcset, where a comma ends a candidate only after its URL has ended.

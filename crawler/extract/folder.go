@@ -7,7 +7,6 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/filename"
-	"github.com/crawl/crawl/internal/jsontext"
 )
 
 // A Folder holds a Markdown file for each page. A file's name depends on its
@@ -41,22 +40,17 @@ func (f *Folder) Sweep() error { return filename.Sweep(f.root) }
 // Save writes a page's Markdown behind front matter with its URL and title, and
 // returns the file's slash-separated name. The file appears whole or not at all.
 func (f *Folder) Save(p *crawler.Page, markdown string) (name string, err error) {
-	// A JSON string is also a YAML one.
-	front := jsontext.AppendString([]byte("---\nurl: "), p.URL)
-	front = jsontext.AppendString(append(front, "\ntitle: "...), strings.Map(allowedInYAML, p.Title))
+	return f.SaveWith(p, markdown, nil)
+}
+
+// SaveWith is [Folder.Save] with the page's metadata, all but its JSON-LD, in the front matter.
+func (f *Folder) SaveWith(p *crawler.Page, markdown string, m *Metadata) (name string, err error) {
 	name = filename.For(p.URL, ".md")
-	text := string(front) + "\n---\n\n" + strings.TrimSuffix(markdown, "\n") + "\n"
+	text := "---\n" + string(frontMatterOf(p, m)) + "---\n\n" + strings.TrimSuffix(markdown, "\n") + "\n"
 	if err := filename.Write(f.root, name, strings.NewReader(text), f.Durable); err != nil {
 		return "", fmt.Errorf("saving the Markdown of %s: %w", p.URL, err)
 	}
 	return name, nil
-}
-
-func allowedInYAML(c rune) rune {
-	if c == 0xfffe || c == 0xffff {
-		return -1
-	}
-	return c
 }
 
 // Has reports whether a URL's file is there.

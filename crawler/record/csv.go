@@ -3,6 +3,7 @@ package record
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -15,10 +16,11 @@ import (
 // may go before them. Excel reads what is over the limit as further rows.
 const cellLimit = 32766
 
-// A table lays records out as CSV: the URL, the selected values, and then the other fields.
+// A table lays records out as CSV: the URL, the selected values, the other fields, and then the metadata.
 type table struct {
 	selected []string
 	columns  []field
+	metadata []field
 	cut      atomic.Int64
 }
 
@@ -28,6 +30,8 @@ func newTable(optional, selected []string) (*table, error) {
 	for _, f := range fields {
 		switch {
 		case f.csv == "-", f.csv != "" && !slices.Contains(optional, f.name):
+		case f.name == "metadata":
+			t.metadata = metadataFields
 		case f.csv == "early":
 			t.columns = slices.Insert(t.columns, 1, f)
 		default:
@@ -35,7 +39,7 @@ func newTable(optional, selected []string) (*table, error) {
 		}
 	}
 	taken := map[string]bool{}
-	for _, c := range t.columns {
+	for _, c := range slices.Concat(t.columns, t.metadata) {
 		taken[c.name] = true
 	}
 	for _, name := range selected {
@@ -51,7 +55,7 @@ func newTable(optional, selected []string) (*table, error) {
 // appendHeader appends the row of names.
 func (t *table) appendHeader(b []byte) []byte {
 	var names []string
-	for _, c := range t.columns {
+	for _, c := range slices.Concat(t.columns, t.metadata) {
 		names = append(names, c.name)
 	}
 	return sheet.AppendRow(b, slices.Insert(names, 1, t.selected...)...)
@@ -68,7 +72,10 @@ func (t *table) appendRow(r *Record, b []byte) []byte {
 		cells = append(cells, string(data[name]))
 	}
 	for _, c := range t.columns[1:] {
-		cells = append(cells, c.cell(r))
+		cells = append(cells, c.cell(reflect.ValueOf(r)))
+	}
+	for _, c := range t.metadata {
+		cells = append(cells, c.cell(reflect.ValueOf(r.Metadata)))
 	}
 	for i, cell := range cells {
 		cells[i] = t.fit(cell)

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/crawl/crawl/crawler/extract"
 	"github.com/crawl/crawl/internal/jsontext"
 )
 
-// A field is one of Record's, as its tags describe it. The formats are made from these.
+// A field is one of Record's, or of its metadata, as its tags describe it. The formats are made from these.
 type field struct {
 	index     int
 	name, key string
@@ -20,26 +21,35 @@ type field struct {
 	csv       string
 }
 
-var fields = func() (all []field) {
-	for f := range reflect.TypeFor[Record]().Fields() {
+var fields, metadataFields = fieldsOf[Record](), fieldsOf[extract.Metadata]()
+
+func fieldsOf[T Record | extract.Metadata]() (all []field) {
+	for f := range reflect.TypeFor[T]().Fields() {
 		name, omit, _ := strings.Cut(f.Tag.Get("json"), ",")
 		all = append(all, field{f.Index[0], name, `,"` + name + `":`, omit != "", f.Tag.Get("csv")})
 	}
 	return all
-}()
+}
 
 // AppendJSON appends the record as one line. It writes what encoding/json
 // would read back, at a fraction of the cost, since it runs for every page.
 func (r *Record) AppendJSON(b []byte) []byte {
-	start, record := len(b), reflect.ValueOf(r).Elem()
+	return append(appendObject(b, reflect.ValueOf(r).Elem(), fields), '\n')
+}
+
+func appendObject(b []byte, object reflect.Value, fields []field) []byte {
+	start := len(b)
 	for i := range fields {
 		f := &fields[i]
-		if value := record.Field(f.index); !f.omitEmpty || !isEmpty(value) {
+		if value := object.Field(f.index); !f.omitEmpty || !isEmpty(value) {
 			b = appendValue(append(b, f.key...), value)
 		}
 	}
+	if len(b) == start {
+		return append(b, "{}"...)
+	}
 	b[start] = '{'
-	return append(b, "}\n"...)
+	return append(b, '}')
 }
 
 func isEmpty(value reflect.Value) bool {
@@ -65,6 +75,14 @@ func appendValue(b []byte, value reflect.Value) []byte {
 		return jsontext.AppendStrings(b, *v)
 	case *json.RawMessage:
 		return append(b, *v...)
+	case *[]json.RawMessage:
+		b = append(b, '[')
+		for _, item := range *v {
+			b = append(append(b, item...), ',')
+		}
+		return append(b[:len(b)-1], ']')
+	case **extract.Metadata:
+		return appendObject(b, value.Elem(), metadataFields)
 	case *map[string]string:
 		b = append(b, '{')
 		for _, name := range slices.Sorted(maps.Keys(*v)) {
@@ -77,9 +95,12 @@ func appendValue(b []byte, value reflect.Value) []byte {
 	}
 }
 
-// cell returns the field as a spreadsheet shows it. A list has a line for each item.
-func (f *field) cell(r *Record) string {
-	value := reflect.ValueOf(r).Elem().Field(f.index)
+// cell returns the field of what object points to, as a spreadsheet shows it. A list has a line for each item.
+func (f *field) cell(object reflect.Value) string {
+	if object.IsNil() {
+		return ""
+	}
+	value := object.Elem().Field(f.index)
 	if f.omitEmpty && isEmpty(value) {
 		return ""
 	}

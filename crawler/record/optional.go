@@ -23,6 +23,7 @@ var optionals = []optional{
 	{"body", addBody, func(old *Record) bool { return isText(old) && old.Body == "" }},
 	{"text", addText, func(old *Record) bool { return hasText(old) && old.Text == "" }},
 	{"markdown", addMarkdown, func(old *Record) bool { return hasMarkdown(old) && old.Markdown == "" }},
+	{"metadata", addMetadata, func(old *Record) bool { return old.IsHTML() && old.Metadata == nil }},
 }
 
 // Optional returns the names that [Options.With] may have.
@@ -74,6 +75,12 @@ func addText(s *source, r *Record) {
 }
 
 func addMarkdown(s *source, r *Record) { r.Markdown, _ = s.markdown(r) }
+
+func addMetadata(s *source, r *Record) {
+	if r.Succeeded() {
+		r.Metadata, _ = extract.MetadataOf(s.Page)
+	}
+}
 
 func hasMarkdown(r *Record) bool { return r.IsHTML() || r.ContentType == "text/markdown" }
 func hasText(r *Record) bool     { return hasMarkdown(r) || r.ContentType == "text/plain" }

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/extract"
 )
 
 // A Record describes one URL. Its JSON form is a stored format: fields may be added, never changed.
@@ -41,6 +42,9 @@ type Record struct {
 	Data json.RawMessage `json:"data,omitempty" csv:"-"`
 	// MarkdownFile is a slash-separated name within the Markdown folder.
 	MarkdownFile string `json:"markdown_file,omitempty" csv:"optional"`
+
+	// Metadata is a column for each of its fields in CSV.
+	Metadata *extract.Metadata `json:"metadata,omitempty" csv:"optional"`
 
 	Links []string `json:"links,omitempty" csv:"optional"`
 	// Headers are by lower-case name.

@@ -147,7 +147,7 @@ func (w *Writer) addOptional(p *crawler.Page, r *Record) (err error) {
 	}
 	if w.options.Markdown != nil {
 		if markdown, ok := s.markdown(r); ok {
-			r.MarkdownFile, err = w.options.Markdown.Save(p, markdown)
+			r.MarkdownFile, err = w.options.Markdown.SaveWith(p, markdown, r.Metadata)
 		}
 	}
 	return err

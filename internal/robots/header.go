@@ -9,6 +9,15 @@ import (
 // page's links. A prefix such as "otherbot:" holds until the next one, or the
 // end of its value.
 func NoFollow(headerValues []string, agent string) bool {
+	return forbids(headerValues, agent, "nofollow")
+}
+
+// NoIndex is [NoFollow] for listing the page in a search engine.
+func NoIndex(headerValues []string, agent string) bool {
+	return forbids(headerValues, agent, "noindex")
+}
+
+func forbids(headerValues []string, agent, directive string) bool {
 	for _, value := range headerValues {
 		applies := true
 		for item := range strings.SplitSeq(value, ",") {
@@ -16,7 +25,7 @@ func NoFollow(headerValues []string, agent string) bool {
 				name = strings.TrimSpace(name)
 				applies, item = name == "*" || strings.EqualFold(name, "robots") || names(name, agent), rest
 			}
-			if applies && forbidsFollowing(item) {
+			if applies && hasDirective(item, directive) {
 				return true
 			}
 		}
@@ -31,11 +40,11 @@ func isAgent(name string) bool {
 	return !strings.HasPrefix(name, "max-") && name != "unavailable_after" && !strings.Contains(name, " ")
 }
 
-func forbidsFollowing(item string) bool {
+func hasDirective(item, directive string) bool {
 	// What follows a colon is a value, as in "max-image-preview: none".
 	item, _, _ = strings.Cut(item, ":")
 	for word := range strings.FieldsFuncSeq(item, func(c rune) bool { return c == ';' || unicode.IsSpace(c) }) {
-		if strings.EqualFold(word, "nofollow") || strings.EqualFold(word, "none") {
+		if strings.EqualFold(word, directive) || strings.EqualFold(word, "none") {
 			return true
 		}
 	}
