@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,7 +22,8 @@ const (
 	tlsReadBuffer = 2 << 10
 )
 
-var requestBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// buffers hold a request, and then the start of its response.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 type origin struct {
 	host   string
@@ -35,9 +37,13 @@ type conn struct {
 	socket  net.Conn
 	stream  net.Conn // the socket, or TLS over it
 	reader  *bufio.Reader
-	quota   int64 // bytes that may still be read for the current headers
 	close   func()
 	closed  atomic.Bool
+
+	// While a head is read:
+	quota    int64         // bytes that may still come
+	received *bytes.Buffer // those that have, in case net/http refuses them
+	failure  error         // of a read, other than the end of the stream
 
 	idleSince    time.Time
 	older, newer *conn
@@ -62,10 +68,16 @@ func newConn(t *connections, to origin, address netip.Addr, socket, stream net.C
 
 func (c *conn) Read(p []byte) (int, error) {
 	if c.quota <= 0 {
-		return 0, ErrHeadersTooLarge
+		c.failure = ErrHeadersTooLarge
+		return 0, c.failure
 	}
 	n, err := c.stream.Read(p[:min(int64(len(p)), c.quota)])
 	c.quota -= int64(n)
+	if c.received != nil {
+		if c.received.Write(p[:n]); !errors.Is(err, io.EOF) {
+			c.failure = err
+		}
+	}
 	return n, err
 }
 
@@ -87,30 +99,54 @@ func (c *conn) roundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (c *conn) exchange(req *http.Request) (*http.Response, error) {
-	buf := requestBuffers.Get().(*bytes.Buffer)
+	buf := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buf)
 	buf.Reset()
-	err := req.Write(buf)
-	if err == nil {
-		_, err = c.stream.Write(buf.Bytes())
+	if err := req.Write(buf); err != nil {
+		return nil, err
 	}
-	requestBuffers.Put(buf)
-	if err != nil {
+	if _, err := c.stream.Write(buf.Bytes()); err != nil {
 		return nil, err
 	}
 
-	c.quota = MaxHeaderBytes
-	for {
-		resp, err := http.ReadResponse(c.reader, req)
-		switch {
-		case err != nil && c.quota <= 0:
-			return nil, ErrHeadersTooLarge
-		case err != nil:
-			return nil, err
-		case resp.StatusCode >= http.StatusOK || resp.StatusCode == http.StatusSwitchingProtocols:
-			c.quota = math.MaxInt64
-			return resp, nil
+	buf.Reset()
+	c.quota, c.received, c.failure = MaxHeaderBytes, buf, nil
+	resp, err := http.ReadResponse(c.reader, req)
+	for err == nil && isInterim(resp) {
+		resp, err = http.ReadResponse(c.reader, req)
+	}
+	c.received = nil
+	if err != nil && c.failure != nil {
+		err = c.failure // and not a complaint about the line that it cut short
+	} else if err != nil || hasPaddedName(resp.Header) {
+		resp, err = readSloppy(io.MultiReader(bytes.NewReader(bytes.Clone(buf.Bytes())), c), req)
+	}
+	c.quota = math.MaxInt64
+	return resp, err
+}
+
+// An idleState is what is known of a connection between requests.
+type idleState uint8
+
+const (
+	unknown idleState = iota
+	quiet
+	// A disturbed connection was closed, or was sent something that would be taken for the next answer.
+	disturbed
+)
+
+func (c *conn) state() idleState {
+	if c.to.secure {
+		// TLS may hold bytes that the socket no longer shows. Past its deadline, a read gives only those.
+		if c.socket.SetReadDeadline(time.Unix(1, 0)) != nil {
+			return unknown
+		}
+		_, err := c.stream.Read(make([]byte, 1))
+		if c.socket.SetReadDeadline(time.Time{}) != nil || !errors.Is(err, os.ErrDeadlineExceeded) {
+			return disturbed
 		}
 	}
+	return peek(c.socket)
 }
 
 // blame replaces the error of a connection that we closed with the reason that we closed it.

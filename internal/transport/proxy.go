@@ -34,12 +34,13 @@ type viaKey struct{}
 type proxy struct {
 	choose  func(*http.Request) (*url.URL, error)
 	general *http.Transport
+	chains  chains
 	// accepted says that a proxy has taken our credentials.
 	accepted atomic.Bool
 }
 
-func newProxy(d *Dialer, maxOpen int, config *tls.Config, choose func(*http.Request) (*url.URL, error)) *proxy {
-	return &proxy{choose: choose, general: &http.Transport{
+func newProxy(d *Dialer, maxOpen int, config *tls.Config, chains chains, choose func(*http.Request) (*url.URL, error)) *proxy {
+	return &proxy{choose: choose, chains: chains, general: &http.Transport{
 		Proxy: func(req *http.Request) (*url.URL, error) { return req.Context().Value(viaKey{}).(*url.URL), nil },
 		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
 			switch resp.StatusCode {
@@ -90,7 +91,7 @@ func (p *proxy) roundTrip(req *http.Request, guard Guard) (*http.Response, error
 		GotConn:           func(httptrace.GotConnInfo) { connected.Store(true) },
 		TLSHandshakeStart: func() { shookHands.Store(true) },
 	}
-	resp, err := p.general.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
+	resp, err := p.transportFor(req.URL.Hostname()).RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
 	if err == nil {
 		resp.Body = cancelOnClose{resp.Body, cancel}
 		if err = p.ownAnswer(req, via, resp); err == nil {
@@ -113,6 +114,17 @@ func (p *proxy) roundTrip(req *http.Request, guard Guard) (*http.Response, error
 		return nil, &ReachError{Handshake, err}
 	}
 	return nil, &ReachError{Connect, err}
+}
+
+// transportFor returns the general transport, or one for a single request to a host whose chain had to be completed.
+func (p *proxy) transportFor(name string) *http.Transport {
+	config := p.chains.configFor(p.general.TLSClientConfig, name)
+	if config == p.general.TLSClientConfig {
+		return p.general
+	}
+	single := p.general.Clone()
+	single.TLSClientConfig, single.DisableKeepAlives = config, true
+	return single
 }
 
 // ownAnswer returns an error for a response that the proxy made up. In a tunnel it cannot.

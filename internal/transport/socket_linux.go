@@ -16,6 +16,7 @@ import (
 type rawSocket struct {
 	*net.TCPConn
 	reading, writing transfer
+	peeking          transfer
 }
 
 // A transfer is one direction of a socket. Its step is made once, so that a call allocates nothing.
@@ -40,6 +41,12 @@ func withRawCalls(socket net.Conn) net.Conn {
 	s := &rawSocket{TCPConn: tcp}
 	s.reading.prepare(raw.Read, syscall.SYS_READ)
 	s.writing.prepare(raw.Write, syscall.SYS_WRITE)
+	s.peeking.prepare(raw.Read, syscall.SYS_READ)
+	try := s.peeking.step
+	s.peeking.buf, s.peeking.step = make([]byte, 1), func(fd uintptr) bool {
+		try(fd)
+		return true // never wait
+	}
 	return s
 }
 
@@ -76,6 +83,14 @@ func (s *rawSocket) move(t *transfer, name string, buf []byte) (int, error) {
 		return t.n, nil
 	}
 	return 0, &net.OpError{Op: name, Net: "tcp", Source: s.LocalAddr(), Addr: s.RemoteAddr(), Err: err}
+}
+
+// peek may consume a byte, since a connection that has one is given up.
+func (s *rawSocket) peek() idleState {
+	if t := &s.peeking; t.wait(t.step) == nil && t.errno == syscall.EAGAIN {
+		return quiet
+	}
+	return disturbed
 }
 
 func (s *rawSocket) Read(buf []byte) (int, error) {

@@ -8,7 +8,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"net"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -20,8 +20,6 @@ const MaxHeaderBytes = 256 << 10
 
 // ErrHeadersTooLarge refuses a response whose headers pass [MaxHeaderBytes].
 var ErrHeadersTooLarge = errors.New("the response headers are over 256 KiB")
-
-const tlsSessions = 2048
 
 // A ReachError means that the request was never sent.
 type ReachError struct {
@@ -51,6 +49,7 @@ type Transport struct {
 // connections are what transports with different guards can share.
 type connections struct {
 	tls     *tls.Config
+	chains  chains
 	idle    idlePool
 	open    atomic.Int64
 	maxOpen int64
@@ -60,16 +59,10 @@ type connections struct {
 // New returns a transport that closes idle connections to stay within maxOpen.
 // The TLS configuration and the proxy function may be nil.
 func New(d *Dialer, maxOpen int, config *tls.Config, proxyFor func(*http.Request) (*url.URL, error)) *Transport {
-	if config = config.Clone(); config == nil {
-		config = &tls.Config{}
-	}
-	config.NextProtos = []string{"http/1.1"} // at one request a host, HTTP/2 only costs
-	if config.ClientSessionCache == nil {
-		config.ClientSessionCache = tls.NewLRUClientSessionCache(tlsSessions)
-	}
-	t := &Transport{d, &connections{tls: config, maxOpen: int64(maxOpen)}}
+	config = clientConfig(config)
+	t := &Transport{d, &connections{tls: config, chains: newChains(), maxOpen: int64(maxOpen)}}
 	if proxyFor != nil {
-		t.proxy = newProxy(d, maxOpen, config, proxyFor)
+		t.proxy = newProxy(d, maxOpen, config, t.chains, proxyFor)
 	}
 	return t
 }
@@ -88,6 +81,21 @@ func (t *Transport) Lookup(ctx context.Context, name string) ([]netip.Addr, erro
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.send(req)
+	for tries := 0; err != nil && tries < leavesPerHost; tries++ {
+		presented := lacksIssuer(err)
+		if presented == nil {
+			break
+		}
+		if why := t.completeChain(req, presented); why != nil {
+			return nil, blame(req.Context(), fmt.Errorf("%w, and fetching its issuer did not help: %s", err, why.Error()))
+		}
+		resp, err = t.send(req)
+	}
+	return resp, err
+}
+
+func (t *Transport) send(req *http.Request) (*http.Response, error) {
 	if t.proxy != nil {
 		if resp, err := t.proxy.roundTrip(req, t.dialer.guard); !errors.Is(err, errDirect) {
 			return resp, err
@@ -117,15 +125,17 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 // reuse returns a kept connection that this transport's guard allows, or nil.
 func (t *Transport) reuse(ctx context.Context, to origin, mayResend bool) *conn {
 	c := t.idle.take(to)
-	switch {
-	case c == nil:
-	case t.dialer.guard(ctx, to.host, c.address) != nil:
+	if c == nil {
+		return nil
+	}
+	if t.dialer.guard(ctx, to.host, c.address) != nil {
 		t.idle.put(c)
-	case !mayResend && !isOpen(c.socket):
-		c.close()
-	default:
+		return nil
+	}
+	if state := c.state(); state == quiet || state == unknown && mayResend {
 		return c
 	}
+	c.close()
 	return nil
 }
 
@@ -161,15 +171,6 @@ func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, 
 	}
 	t.open.Add(1)
 	return newConn(t.connections, to, address, socket, stream), nil
-}
-
-func (t *Transport) handshake(ctx context.Context, socket net.Conn, name string) (net.Conn, error) {
-	config := t.tls.Clone()
-	if config.ServerName == "" {
-		config.ServerName = name
-	}
-	secured := tls.Client(socket, config)
-	return secured, secured.HandshakeContext(ctx)
 }
 
 // CloseIdle closes every connection that is not in use.
