@@ -109,6 +109,7 @@ func (c *Check) addChecker(j *job) (_ *check.Checker, err error) {
 		j.seeds = options.Folder.Seeds
 	}
 	checker := check.New(options)
+	j.onClose(checker.Close)
 	j.use(checker.Plugin())
 	return checker, nil
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,14 +15,16 @@ import (
 const userContent = "user-content-"
 
 // An anchorSet is the sorted hashes of a page's anchors.
-type anchorSet []uint64
+type anchorSet []uint32
+
+func anchorHash(name string) uint32 { return uint32(xxh3.HashString(name)) }
 
 func newAnchorSet(anchors []string, outside bool) anchorSet {
 	set := make(anchorSet, 0, len(anchors))
 	for _, anchor := range anchors {
-		set = append(set, xxh3.HashString(anchor))
+		set = append(set, anchorHash(anchor))
 		if bare, ok := strings.CutPrefix(anchor, userContent); ok && outside {
-			set = append(set, xxh3.HashString(bare))
+			set = append(set, anchorHash(bare))
 		}
 	}
 	slices.Sort(set)
@@ -30,11 +33,11 @@ func newAnchorSet(anchors []string, outside bool) anchorSet {
 
 // has looks a fragment up as browsers do: as it stands, and then decoded.
 func (s anchorSet) has(fragment string) bool {
-	return s.hasName(fragment) || s.hasName(decode(fragment))
+	return s.hasName(fragment) || strings.Contains(fragment, "%") && s.hasName(decode(fragment))
 }
 
 func (s anchorSet) hasName(name string) bool {
-	_, found := slices.BinarySearch(s, xxh3.HashString(name))
+	_, found := slices.BinarySearch(s, anchorHash(name))
 	return found
 }
 
@@ -44,6 +47,18 @@ func namesAnchor(fragment string) bool {
 	return fragment != "" && fragment[0] != '/' && fragment[0] != '!' &&
 		!strings.Contains(fragment, ":~:") && !strings.EqualFold(decode(fragment), "top")
 }
+
+// scriptState matches a fragment that is a script's input: settings as in gid=7, a route as
+// in inbox/42, lines of a file as in L12-L30, or a comment or diff that a code host loads later.
+var scriptState = regexp.MustCompile(`[=&/?{]|^(?:L|lines?-|cl-)\d+(?:C\d+)?(?:[-:,]L?\d+(?:C\d+)?)*$|` +
+	`^(?:issuecomment-|discussion_r|discussioncomment-|pullrequestreview-|commitcomment-|event-|note_)\d+$|^(?:diff-|file-)\S+$`)
+
+func isForScript(fragment string) bool { return scriptState.MatchString(decode(fragment)) }
+
+var mountPoint = regexp.MustCompile(`(?i)<div id=["']?(?:root|app|__next|__nuxt)["']?>\s*</div>|<app-root>\s*</app-root>`)
+
+// isAppShell reports whether a page is an empty frame that a script fills, anchors and all.
+func isAppShell(body []byte) bool { return len(body) <= glanceBytes && mountPoint.Match(body) }
 
 // decode keeps a stray percent sign, where url.PathUnescape would fail.
 func decode(fragment string) string {

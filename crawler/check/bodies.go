@@ -26,7 +26,7 @@ func (c *Checker) onHeaders(p *crawler.Page) {
 	case p.ContentType == "" && p.Kind != crawler.KindOutside: // its type is not known until it is decoded
 	case !p.IsHTML():
 		p.SkipBody()
-	case c.needsAnchors(p.URL):
+	case len(c.wantedIn(p.URL)) > 0:
 	case p.Size > glanceBytes:
 		p.SkipBody()
 	default:
@@ -37,11 +37,11 @@ func (c *Checker) onHeaders(p *crawler.Page) {
 	}
 }
 
-func (c *Checker) needsAnchors(url string) bool {
+// wantedIn returns the fragments that links have named in an outside page.
+func (c *Checker) wantedIn(url string) []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	list := c.waiting[urls.Key(url)]
-	return list != nil && list.needsAnchors
+	return c.wanted[c.targets.ids[urls.Key(url)]]
 }
 
 // glance returns a body that is short and prompt, and otherwise nil.

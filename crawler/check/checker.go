@@ -3,13 +3,13 @@ package check
 import (
 	"context"
 	"errors"
+	"net/http"
 	"regexp"
-	"slices"
 	"sync"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/admit"
-	"github.com/crawl/crawl/internal/urls"
+	"github.com/crawl/crawl/internal/spool"
 )
 
 // Options tune a check.
@@ -18,23 +18,33 @@ type Options struct {
 	Accept []int
 	// Offline skips the links that leave the scope.
 	Offline bool
+	// OutsideWarns makes the failure of a link that leaves the scope a warning.
+	OutsideWarns bool
 	// Folder is set if the site is a local folder, whose own plugin must come first.
 	Folder *Folder
+	// Baseline holds the findings to leave out of the Result.
+	Baseline *Baseline
+	// Cache spares the outside links that were fine lately, and learns of more.
+	Cache *Cache
+	// Redirects are old URLs that must lead to new ones.
+	Redirects *RedirectMap
+
+	// KeepRedirected has [Checker.Walk] also give the sound links that pass through a redirect.
+	KeepRedirected bool
+	// Observe is shown each page with what the check has read of it. It runs concurrently with itself.
+	Observe func(*Visit) error
 }
 
-// A Checker gathers the links of one crawl. Give the crawler its Plugin, and then ask for the Result.
-type Checker struct {
-	options Options
-	exclude []*regexp.Regexp
-
-	mu         sync.Mutex
-	targets    map[uint64]*target
-	references map[address]*reference
-	waiting    map[uint64]*waitingList // by the key of a URL that has no outcome yet
-	sitemaps   map[string]*Source      // by URL: any page of the site that is neither HTML nor a sheet may be one
-	seeds      []string
-	links      int64
-	sources    int64
+// A Visit is a page, with what a check has read of it.
+type Visit struct {
+	*crawler.Page
+	ID ID
+	// Source is nil unless the page's links are checked.
+	Source *Source
+	// Links leave out those that are not checked. Targets has the ID of each.
+	Links   []crawler.Link
+	Targets []ID
+	Anchors []string
 }
 
 // A Source is a page or a style sheet that holds links.
@@ -44,166 +54,144 @@ type Source struct {
 	File string
 }
 
-// An address is where a link leads, as it was spelt.
-type address struct {
-	url, fragment string
-	embedded      bool // the fragment is an asset's, and names no place to scroll to
-}
+// A Checker gathers the links of one crawl. Give the crawler its Plugin, and then ask for the Result.
+type Checker struct {
+	options Options
+	exclude []*regexp.Regexp
+	// coversHosts says that a link to its own page's host is in scope.
+	coversHosts bool
+	normalizer  *admit.Normalizer
 
-func (a address) String() string {
-	if a.fragment == "" {
-		return a.url
-	}
-	return a.url + "#" + a.fragment
+	mu       sync.Mutex
+	targets  targets
+	open     spool.Spool     // a record for each source that has open links
+	wanted   map[ID][]string // the fragments that links name in outside pages that are yet to come
+	sitemaps map[string]*Source
+	seeds    []ID
+	links    int64
+	sources  int64
 }
 
 // New returns a checker that has seen nothing.
 func New(o Options) *Checker {
-	return &Checker{options: o, targets: map[uint64]*target{}, references: map[address]*reference{},
-		waiting: map[uint64]*waitingList{}, sitemaps: map[string]*Source{}}
+	return &Checker{options: o, targets: targets{ids: map[uint64]ID{}}, wanted: map[ID][]string{}, sitemaps: map[string]*Source{}}
 }
+
+// Close removes the temporary file that a large check has made. The checker is then of no use.
+func (c *Checker) Close() error { return c.open.Close() }
 
 // Plugin has the crawl fetch assets and outside links, and look past nofollow. The
 // crawl's Exclude also silences the links that match, with or without their fragment.
 func (c *Checker) Plugin() crawler.Plugin {
-	return crawler.Plugin{Configure: c.configure, Wrap: c.options.Folder.wrap, OnHeaders: c.onHeaders, Process: c.process}
+	return crawler.Plugin{Configure: c.configure, Wrap: c.wrap, OnHeaders: c.onHeaders, Process: c.process}
 }
 
 func (c *Checker) configure(settings *crawler.Crawler) error {
 	if settings.Frontier.Durable() {
 		return errors.New("check: the links seen are held in memory, so a resumed or shared run would miss broken ones")
 	}
-	c.exclude = settings.Exclude
+	c.exclude, c.coversHosts = settings.Exclude, settings.Scope != crawler.ScopePath && len(settings.Include) == 0
+	c.normalizer = admit.NewNormalizer(settings.DropParams, settings.KeepParams, settings.Normalize)
 	settings.Assets, settings.OutsideAssets, settings.OutsideLinks = true, !c.options.Offline, !c.options.Offline
 	settings.IgnoreNoFollow = true // it speaks to search engines, and does not make a link sound
 	return nil
 }
 
+func (c *Checker) wrap(next http.RoundTripper) http.RoundTripper { return layer{c, next} }
+
+// A layer keeps the requests whose answer is known off the network.
+type layer struct {
+	*Checker
+	next http.RoundTripper
+}
+
+func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
+	p := crawler.PageOf(req)
+	if p == nil || p.Kind == crawler.KindRobots {
+		return l.next.RoundTrip(req)
+	}
+	resp := &http.Response{Header: http.Header{}, Body: http.NoBody, Request: req}
+	if l.options.Folder.cannotReach(p.URL) {
+		resp.StatusCode = http.StatusNotFound
+	} else if !l.answerFromCache(p, resp) {
+		return l.next.RoundTrip(req)
+	}
+	return resp, nil
+}
+
 func (c *Checker) process(_ context.Context, p *crawler.Page) error {
-	var links []crawler.Link
-	var anchors []string
-	var source *Source
+	v := Visit{Page: p}
+	var stub *crawler.Link
+	var owner string
 	if successful(p) {
-		if source = c.sourceOf(p); source != nil {
-			links, anchors = p.LinksAndAnchors()
-			links = slices.DeleteFunc(links, func(link crawler.Link) bool { return isMetadata(p, link) })
-		} else {
-			anchors = p.Anchors()
+		v.Source, owner = c.sourceOf(p)
+		if v.Source != nil || p.IsHTML() {
+			v.Links, v.Anchors = p.LinksAndAnchors()
 		}
+		if stub = refreshOf(p, v.Links); v.Source == nil {
+			v.Links = nil
+		}
+		v.Links = checkedLinks(p, v.Links)
 	}
-	open := c.record(p, newTarget(p, anchors, c.options.Accept), source, links)
-	// Reading a link's text is the costly part, so it is done for few links, and outside the lock.
-	for i := range open {
-		open[i].text = p.LinkText(*open[i].link)
-		c.options.Folder.steer(p, open[i].link)
+	c.options.Redirects.steer(p, stub)
+	if stub != nil && !p.InScope() && p.Data == nil && len(c.wantedIn(p.URL)) > 0 {
+		_ = p.Follow(stub.URL, crawler.Data([]byte("behind a stub"))) // it has been resolved once already
 	}
+	open := c.record(&v, c.outcomeOf(&v), stub, owner)
+	if err := c.keep(&v, open); err != nil || c.options.Observe == nil {
+		return err
+	}
+	return c.options.Observe(&v)
+}
+
+// sourceOf returns nil for a page whose links are not checked, and then any URL that stands for its file.
+func (c *Checker) sourceOf(p *crawler.Page) (source *Source, owner string) {
+	if p.Body == nil || !p.InScope() || c.options.Redirects.isAlone() {
+		return nil, ""
+	}
+	file, owner := c.options.Folder.claim(p.URL, p.Header.Get("Content-Location"))
+	if owner != "" {
+		return nil, owner
+	}
+	return &Source{URL: p.URL, File: file}, ""
+}
+
+// record stores a page's outcome, counts its links, and returns those that are open.
+func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) []openLink {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, o := range open {
-		o.reference.add(source, o.link.Line, o.text)
+	p := v.Page
+	v.ID = c.targets.id(p.URL)
+	switch {
+	case p.Location != "":
+		o.next = c.targets.redirectOf(p)
+	case owner != "" && owner != leftOut:
+		o.next = &hop{kind: sameFile, to: c.targets.id(owner)}
+	case stub != nil:
+		o.next = &hop{kind: refresh, to: c.targets.id(stub.Queued), fragment: stub.Fragment, hasFragment: stub.Fragment != ""}
 	}
-	return nil
-}
-
-// sourceOf returns nil for a page whose links are not checked.
-func (c *Checker) sourceOf(p *crawler.Page) *Source {
-	if p.Body == nil || !p.InScope() {
-		return nil
-	}
-	file, isAlias := c.options.Folder.claim(p.URL)
-	if isAlias {
-		return nil
-	}
-	return &Source{URL: p.URL, File: file}
-}
-
-// An openLink is the first on its page to an address that is not known to be fine.
-type openLink struct {
-	link      *crawler.Link
-	reference *reference
-	text      string
-}
-
-// record stores a page's outcome and counts its links.
-func (c *Checker) record(p *crawler.Page, t *target, source *Source, links []crawler.Link) (open []openLink) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	key := urls.Key(p.URL)
-	c.targets[key] = t // replacing a redirect that came back with a cookie
-	if list := c.waiting[key]; list != nil {
-		delete(c.waiting, key)
-		for _, r := range list.references {
-			c.settle(r)
+	t := c.targets.at(v.ID)
+	t.url, t.outcome = p.URL, o // replacing a redirect that came back with a cookie
+	if fragments := c.wanted[v.ID]; fragments != nil {
+		if delete(c.wanted, v.ID); o.next != nil {
+			c.wanted[o.next.to] = append(c.wanted[o.next.to], fragments...)
 		}
 	}
 
-	if p.IsSeed() && p.Referrer == "" && !c.options.Folder.isSpare(p.URL) {
-		c.seeds = append(c.seeds, p.URL)
+	if p.IsSeed() && p.Referrer == "" && !c.options.Folder.isSpare(p.URL) && !c.options.Redirects.isAlone() {
+		c.seeds = append(c.seeds, v.ID)
 	}
 	if sitemap := c.sitemaps[p.Referrer]; sitemap != nil {
-		if r := c.count(&crawler.Link{URL: p.URL}, sitemap); r != nil {
-			r.add(sitemap, 0, "")
+		if c.links++; !c.isFine(address{to: v.ID}) {
+			entry := openLink{address: address{to: v.ID}, link: &crawler.Link{}, count: 1}
+			c.open.Add(entry.appendTo(startRecord(nil, sitemap), nil))
 		}
 	}
-	if source == nil {
+	if v.Source == nil {
 		return nil
 	}
-	if c.sources++; !p.IsHTML() && !p.IsCSS() {
-		c.sitemaps[p.URL] = source
+	if c.sources++; !p.IsHTML() && !p.IsCSS() { // any such page may be a sitemap
+		c.sitemaps[p.URL] = v.Source
 	}
-	for i := range links {
-		if r := c.count(&links[i], source); r != nil {
-			open = append(open, openLink{link: &links[i], reference: r})
-		}
-	}
-	return open
-}
-
-// count counts a link, and returns its reference if its place must be kept.
-func (c *Checker) count(link *crawler.Link, source *Source) *reference {
-	fault := writtenFault(link)
-	if fault == nil && errors.Is(link.Err, crawler.ErrNotHTTP) {
-		return nil
-	}
-	c.links++
-	to := address{link.URL, link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""}
-	if fault == nil && c.follow(to).state == fine && !c.options.Folder.cannotReach(link.URL) {
-		return nil
-	}
-	r := c.references[to]
-	if r == nil {
-		r = c.refer(to, fault)
-	}
-	if r.links++; r.excluded || r.lastSource == source {
-		return nil
-	}
-	r.lastSource = source
-	return r
-}
-
-func (c *Checker) refer(to address, fault *Fault) *reference {
-	if fault == nil && c.options.Folder.cannotReach(to.url) {
-		fault = faultOf(Warning, outsideFolder, "the link leaves the folder, and only --base-url can say where to")
-	}
-	r := &reference{address: to, fault: fault, excluded: admit.MatchesAny(c.exclude, to.url) || admit.MatchesAny(c.exclude, to.String())}
-	if c.references[to] = r; fault == nil && !r.excluded {
-		c.settle(r)
-	}
-	return r
-}
-
-// settle forgets a reference that has proved fine, or has it wait for the next URL on its way.
-func (c *Checker) settle(r *reference) {
-	switch v := c.follow(r.address); v.state {
-	case fine:
-		delete(c.references, r.address)
-	case unfetched:
-		list := c.waiting[v.key]
-		if list == nil {
-			list = new(waitingList)
-			c.waiting[v.key] = list
-		}
-		list.references = append(list.references, r)
-		list.needsAnchors = list.needsAnchors || r.fragment != "" && namesAnchor(v.fragment)
-	}
+	return c.openLinks(v)
 }

@@ -120,6 +120,25 @@ func TestFindings(t *testing.T) {
 				"/gone": testweb.Reply(404, "<a href=#no></a>", "Content-Type", "text/html")},
 			[]string{"error / /gone 404"},
 		},
+		"a mail address that Cloudflare hides is no link": {
+			site{"/": links("/cdn-cgi/l/email-protection#1071", "/cdn-cgi/l/email-protection", "/cdn-cgi/gone")}, []string{"error / /cdn-cgi/gone 404"},
+		},
+		"a fragment passes through a stub": {
+			site{"/": links("/old#yes", "/old#no", "/old#own", "/dead#x", "/round#x", "http://b/old#yes", "http://b/old#no"), "/new": html("<p id=yes>"),
+				"/old": html(`<meta http-equiv=refresh content="0; url=/r"><p id=own>`), "/r": redirect("/new"),
+				"/dead": html(`<meta http-equiv=refresh content="0; url=/gone">`), "/round": html(`<meta http-equiv=refresh content="0; url=/about">`),
+				"/about": html(`<meta http-equiv=refresh content="0; url=/round">`)},
+			[]string{"error / /old#no missing_anchor", "error /dead /gone 404", "error / /round#x missing_anchor", "error / http://b/old#no missing_anchor"},
+		},
+		"an outside script may read a fragment": {
+			site{"/": links("http://b/f#L12", "http://b/f#L3-L9", "http://b/f#gid=7", "http://b/f#Later", "http://b/app#any", "/f#L12"),
+				"/f": html("<p>"), "/app": html(`<div id="root"></div><script src=app.js></script>`)},
+			[]string{"error / http://b/f#Later missing_anchor", "error / /f#L12 missing_anchor"},
+		},
+		"a link is judged by the URL that is queued, and shown as written": {
+			site{"/": links("/gone?utm_source=x", "/t?utm_source=x#no", "/t?utm_source=x"), "/t": links()},
+			[]string{"error / /gone?utm_source=x 404", "error / /t?utm_source=x#no missing_anchor"},
+		},
 		"a seed that fails is an error, whatever the status": {site{"/": redirect("/in"), "/in": status(403)}, []string{"error / / 403"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -225,11 +244,15 @@ func TestOutsideHostsGetOneRequestAtATime(t *testing.T) {
 	assert.Equal(t, 1, web.MostOpen())
 }
 
-func TestLinksThatProveFineAreForgotten(t *testing.T) {
+func TestLinksThatAreKnownToBeFineAreNotKept(t *testing.T) {
 	checker := check(t, testweb.New(site{"*": testweb.Tree(200)}))
 	assert.EqualValues(t, 399, checker.Result().Links)
-	assert.Empty(t, checker.references)
-	assert.Empty(t, checker.waiting)
+	parents := 0
+	for range checker.open.All() {
+		parents++
+	}
+	assert.Equal(t, 40, parents)
+	assert.Empty(t, checker.wanted)
 }
 
 // Random sites answer in random order, and must give what walking each link on its own gives.

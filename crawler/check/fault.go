@@ -22,9 +22,12 @@ const (
 	Warning Severity = "warning"
 )
 
-// The kinds of fault that are not the crawler's own.
+// MissingAnchor is the kind of fault of a fragment that names nothing.
+const MissingAnchor crawler.ErrorKind = "missing_anchor"
+
+// The other kinds of fault that are not the crawler's own.
 const (
-	missingAnchor crawler.ErrorKind = "missing_anchor"
+	wrongRedirect crawler.ErrorKind = "wrong_redirect"
 	invalidURL    crawler.ErrorKind = "invalid_url"
 	localFile     crawler.ErrorKind = "local_file"
 	outsideFolder crawler.ErrorKind = "outside_folder"
@@ -52,6 +55,13 @@ func (f Fault) String() string {
 func faultOf(severity Severity, kind crawler.ErrorKind, message string) *Fault {
 	return &Fault{Severity: severity, Kind: kind, Message: message}
 }
+
+func (f Fault) as(severity Severity) *Fault {
+	f.Severity = severity
+	return &f
+}
+
+var leavesFolder = faultOf(Warning, outsideFolder, "the link leaves the folder, and only --base-url can say where to")
 
 // pageFault returns what is wrong with a page that is not a redirect, or nil.
 func pageFault(p *crawler.Page, accept []int) *Fault {

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
-	"net/http"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -28,7 +28,7 @@ type Folder struct {
 	spareSeed   string
 
 	mu     sync.Mutex
-	owners map[string]uint64 // by file, the key of the URL under which its links are reported
+	owners map[string]string // by file, the URL under which its links are reported
 }
 
 // NewFolder lists the pages of a site that the crawl's patterns let through.
@@ -38,7 +38,7 @@ func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, e
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", dir, err)
 	}
-	f := &Folder{dir: dir, owners: make(map[string]uint64, len(pages))}
+	f := &Folder{dir: dir, owners: make(map[string]string, len(pages))}
 	urls.Fill(&f.base, site.Base)
 	f.placeholder = strings.HasSuffix(f.base.Hostname(), ".invalid")
 	for _, page := range pages {
@@ -48,7 +48,7 @@ func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, e
 		}
 		if !admit.MatchesAny(exclude, seed) && (len(include) == 0 || admit.MatchesAny(include, seed)) {
 			f.Seeds = append(f.Seeds, seed)
-			f.claim(seed)
+			f.claim(seed, "")
 		}
 	}
 	switch {
@@ -60,10 +60,13 @@ func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, e
 	// Each seed brings only its own folder into the scope, so one of them must be at the top.
 	if !slices.ContainsFunc(f.Seeds, func(seed string) bool { return !strings.Contains(strings.TrimPrefix(seed, site.Base), "/") }) {
 		f.Seeds, f.spareSeed = append(f.Seeds, site.Base), site.Base
-		f.owners[f.file(site.Base)] = 0
+		f.owners[f.file(site.Base)] = leftOut
 	}
 	return f, nil
 }
+
+// leftOut owns a file that the patterns do not let through.
+const leftOut = "-"
 
 // isSpare reports whether a seed is there only to set the scope.
 func (f *Folder) isSpare(seed string) bool { return f != nil && seed == f.spareSeed }
@@ -100,19 +103,27 @@ func (f *Folder) file(link string) string {
 	return filepath.Join(f.dir, filepath.FromSlash(name))
 }
 
-// claim returns a URL's file, and whether another URL stands for that file, as /a/ does for /a/index.html.
-func (f *Folder) claim(link string) (file string, isAlias bool) {
-	if file = f.file(link); file == "" {
-		return "", false
+// claim returns the file that answered for a URL, whose own URL is location if that is not empty.
+// It also returns any other URL that stands for that file, as /a/ does for /a/index.html.
+func (f *Folder) claim(link, location string) (file, owner string) {
+	if file = f.file(cmp.Or(location, link)); file == "" {
+		return "", ""
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	key := urls.Key(link)
 	owner, claimed := f.owners[file]
 	if !claimed {
-		f.owners[file] = key
+		f.owners[file] = link
+	} else if urls.Key(owner) == urls.Key(link) {
+		owner = ""
 	}
-	return file, claimed && owner != key
+	return file, owner
+}
+
+// SameFile reports whether two URLs are names for one file, as /a and /a.html are.
+func (f *Folder) SameFile(a, b string) bool {
+	stem := func(link string) string { return strings.TrimSuffix(f.file(link), ".html") }
+	return stem(a) != "" && (stem(a) == stem(b) || stem(a) == filepath.Join(stem(b), "index"))
 }
 
 // isBeside reports whether a URL is on the folder's host but not below its base.
@@ -131,24 +142,4 @@ func (f *Folder) steer(p *crawler.Page, link *crawler.Link) {
 	if link.Err == nil && f.isBeside(link.URL) {
 		_ = p.Follow(link.URL, crawler.Priority(-1)) // it has been resolved once already
 	}
-}
-
-// wrap keeps the requests that a placeholder host cannot answer off the network.
-func (f *Folder) wrap(next http.RoundTripper) http.RoundTripper {
-	if f == nil {
-		return next
-	}
-	return layer{f, next}
-}
-
-type layer struct {
-	*Folder
-	next http.RoundTripper
-}
-
-func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
-	if p := crawler.PageOf(req); p != nil && l.cannotReach(p.URL) {
-		return &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
-	}
-	return l.next.RoundTrip(req)
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -50,7 +51,7 @@ func (r *Result) Write(to io.Writer, format Format) (err error) {
 	if err != nil {
 		return err
 	}
-	return w.Flush()
+	return errors.Join(w.Flush(), r.Err)
 }
 
 // A Line is a finding in the jsonl format. Fields may be added, never changed.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/crawl/crawl/internal/display"
-	"github.com/crawl/crawl/internal/urls"
 )
 
 // A Result is the outcome of a check.
@@ -24,6 +23,8 @@ type Result struct {
 	Unfetched, UnfetchedURLs int64
 	// UnknownAnchors counts the links to a page that answered, but was not read for their anchor.
 	UnknownAnchors int64
+	// Err says that findings were lost, because a temporary file failed. Write returns it.
+	Err error
 }
 
 // A Problem is one broken target, with every page that links to it.
@@ -62,77 +63,39 @@ func (p *Problem) Reason() string {
 	return fmt.Sprintf("%s (redirected to %s)", p.String(), p.Final)
 }
 
-// problems groups findings by a target's key, whatever its spelling.
+// problems groups findings by their target, whatever its spelling.
 type problems map[problemKey]*Problem
 
 type problemKey struct {
-	url      uint64
+	target   ID
 	fragment string
 	fault    Fault
 }
 
-func (all problems) of(to address, v verdict) *Problem {
-	fault := v.fault
-	if v.state == anchorMissing {
-		fault = faultOf(Error, missingAnchor, fmt.Sprintf("the page has no anchor %q", decode(v.fragment)))
-	} else {
-		to.fragment = ""
-	}
-	key := problemKey{urls.Key(to.url), to.fragment, *fault}
-	p := all[key]
-	if p == nil {
-		p = &Problem{Fault: *fault, URL: to.String()}
-		if v.end != nil && v.key != key.url {
-			p.Final = v.end.url
-		}
-		all[key] = p
-	}
-	p.URL = min(p.URL, to.String())
-	return p
-}
-
 // Result judges what has been seen. Call it once the crawl has ended.
 func (c *Checker) Result() *Result {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	result := &Result{Links: c.links, Sources: c.sources}
-	found, unfetchedURLs := problems{}, map[uint64]bool{}
-	for _, r := range c.references {
-		v := verdict{state: faulty, fault: r.fault}
-		if r.fault == nil {
-			v = c.follow(r.address)
+	found := problems{}
+	result := c.Walk(func(link *Link) {
+		if link.Fault == nil || c.options.Baseline.Has(Known{Severity: link.Fault.Severity, Page: link.URL, URL: link.Link}) {
+			return
 		}
-		switch {
-		case v.state == fine:
-		case v.state == unfetched, r.excluded:
-			result.Unfetched += r.links
-			unfetchedURLs[urls.Key(r.url)] = true
-		case v.state == anchorsUnknown:
-			result.UnknownAnchors += r.links
-		default:
-			p, link := found.of(r.address, v), r.String()
-			for _, o := range r.occurrences {
-				p.Findings = append(p.Findings, Finding{o.source, int(o.line), r.texts[o.text], link})
+		key, url := problemKey{target: link.To, fault: *link.Fault}, link.Link
+		if link.Fault.Kind == MissingAnchor {
+			_, key.fragment, _ = strings.Cut(url, "#")
+		} else if link.Fault.Kind != invalidURL {
+			url, _, _ = strings.Cut(url, "#")
+		}
+		p := found[key]
+		if p == nil {
+			if p = (&Problem{Fault: *link.Fault, URL: url}); link.End != link.To {
+				p.Final = c.targets.at(link.End).url
 			}
+			found[key] = p
 		}
-	}
-	c.judgeSeeds(found)
-	result.UnfetchedURLs = int64(len(unfetchedURLs))
+		p.URL, p.Findings = min(p.URL, url), append(p.Findings, link.Finding)
+	})
 	result.list(found)
 	return result
-}
-
-// judgeSeeds makes any fault of a seed an error: what lies behind it has not been checked.
-func (c *Checker) judgeSeeds(found problems) {
-	slices.Sort(c.seeds)
-	for _, seed := range slices.Compact(c.seeds) {
-		if v := c.follow(address{url: seed}); v.state == faulty {
-			fault := *v.fault
-			fault.Severity, v.fault = Error, &fault
-			p := found.of(address{url: seed}, v)
-			p.Findings = append(p.Findings, Finding{Source: &Source{seed, c.options.Folder.file(seed)}, Link: seed})
-		}
-	}
 }
 
 func (r *Result) list(found problems) {
@@ -155,8 +118,12 @@ func (r *Result) list(found problems) {
 func (c *Checker) Files() (files []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, t := range c.targets {
-		if file := c.options.Folder.file(t.url); file != "" && t.fault == nil {
+	if c.options.Folder == nil {
+		return nil
+	}
+	for id := ID(1); int(id) < c.targets.list.Len(); id++ {
+		t := c.targets.at(id)
+		if file := c.options.Folder.file(t.url); file != "" && t.content != unknown && t.fault == nil {
 			files = append(files, file)
 		}
 	}

@@ -1,118 +1,147 @@
 package check
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/chunked"
 	"github.com/crawl/crawl/internal/urls"
 )
 
-const maxRedirects = 10
+// An ID numbers a URL that a check has seen, densely and from 1.
+type ID uint32
 
-// A target is what is known of a URL that has had its outcome.
-type target struct {
-	url      string
-	fault    *Fault
-	redirect *hop
-	content  content
-	outside  bool
-	anchors  anchorSet
+// targets has every URL that has been fetched or linked to.
+type targets struct {
+	ids  map[uint64]ID
+	list chunked.List[target]
 }
 
-// A hop is where a redirect leads.
+func (all *targets) id(url string) ID {
+	key := urls.Key(url)
+	id := all.ids[key]
+	if id == 0 {
+		id = ID(len(all.ids) + 1)
+		all.ids[key], all.at(id).url = id, url
+	}
+	return id
+}
+
+func (all *targets) at(id ID) *target { return all.list.At(int(id)) }
+
+func (all *targets) redirectOf(p *crawler.Page) *hop {
+	h := &hop{kind: redirected, to: all.id(p.Location)}
+	location, _ := p.Resolve(p.Header.Get("Location")) // it has been resolved once already
+	_, h.fragment, h.hasFragment = strings.Cut(location, "#")
+	return h
+}
+
+type target struct {
+	url string
+	outcome
+}
+
+// An outcome is what came of a URL.
+type outcome struct {
+	fault   *Fault
+	next    *hop
+	anchors anchorSet
+	status  int16
+	content content
+	outside bool
+}
+
+// A hop is the way from one URL to another.
 type hop struct {
-	key         uint64
 	fragment    string
+	to          ID
+	kind        hopKind
 	hasFragment bool // even an empty one replaces the link's
 }
+
+type hopKind uint8
+
+const (
+	redirected hopKind = iota
+	// refresh is a page that sends its reader on, as the stub for a moved page does.
+	refresh
+	// sameFile leads to the URL that stands for a local file.
+	sameFile
+)
 
 // content says what a target's body means for a fragment.
 type content uint8
 
 const (
+	// unknown has had no outcome.
+	unknown content = iota
 	// opaque is a file that gives fragments a meaning of its own, such as a PDF.
-	opaque content = iota
+	opaque
 	// unread may have any anchor.
 	unread
+	// partial has its anchors, and may have others.
+	partial
 	// parsed has its anchors and no others.
 	parsed
 )
 
-func newTarget(p *crawler.Page, anchors []string, accept []int) *target {
-	t := &target{url: p.URL, outside: !p.InScope()}
-	if p.Location != "" {
-		t.redirect = &hop{key: urls.Key(p.Location)}
-		location, _ := p.Resolve(p.Header.Get("Location")) // it has been resolved once already
-		_, t.redirect.fragment, t.redirect.hasFragment = strings.Cut(location, "#")
-		return t
+func (c *Checker) outcomeOf(v *Visit) outcome {
+	p := v.Page
+	o := outcome{status: int16(p.StatusCode), content: unread, outside: !p.InScope()}
+	if c.options.Cache.restore(p, &o) || p.Location != "" {
+		return o
 	}
-	switch t.fault = pageFault(p, accept); {
-	case successful(p) && !p.IsHTML():
-	case successful(p) && p.Body != nil:
-		t.content, t.anchors = parsed, newAnchorSet(anchors, t.outside)
+	switch o.fault = pageFault(p, c.options.Accept); {
+	case c.options.Folder.cannotReach(p.URL):
+		o.fault = leavesFolder
+	case !successful(p):
+	case !p.IsHTML():
+		o.content = opaque
+	case p.Body != nil:
+		if o.content, o.anchors = parsed, newAnchorSet(v.Anchors, o.outside); o.outside && isAppShell(p.Body) {
+			o.content = partial
+		}
+	}
+	return o
+}
+
+// A Target is what a check knows of a URL.
+type Target struct {
+	URL string
+	// Fetched is false if the crawl left the URL out, or has yet to reach it.
+	Fetched, Outside bool
+	Status           int
+	// Fault is nil for a redirect, wherever it leads.
+	Fault *Fault
+	// Redirect is where a redirect leads, and Refresh where the page sends its reader.
+	// SameAs is the URL that stands for the same local file. At most one is not zero.
+	Redirect, Refresh, SameAs ID
+}
+
+// ID returns the number of the URL that the crawl queues for a link, which must be absolute and have no fragment.
+func (c *Checker) ID(url string) ID {
+	if name, _ := c.normalizer.Apply([]byte(url)); string(name) != url {
+		url = string(name)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.targets.id(url)
+}
+
+// Target returns what is known of a URL so far.
+func (c *Checker) Target(id ID) Target {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.targets.at(id)
+	public := Target{URL: t.url, Fetched: t.content != unknown, Outside: t.outside, Status: int(t.status), Fault: t.fault}
+	switch {
+	case t.next == nil:
+	case t.next.kind == redirected:
+		public.Redirect = t.next.to
+	case t.next.kind == refresh:
+		public.Refresh = t.next.to
 	default:
-		t.content = unread
+		public.SameAs = t.next.to
 	}
-	return t
-}
-
-// A verdict is what following a link comes to, as far as is known.
-type verdict struct {
-	state state
-	fault *Fault
-	// key and fragment are where the link's redirects end, and end is that target unless it is unfetched.
-	key      uint64
-	fragment string
-	end      *target
-}
-
-type state uint8
-
-const (
-	fine state = iota
-	unfetched
-	anchorsUnknown
-	anchorMissing
-	faulty
-)
-
-// follow judges a link to a URL that parses.
-func (c *Checker) follow(link address) verdict {
-	v := verdict{key: urls.Key(link.url), fragment: link.fragment}
-	chain := make([]uint64, 0, maxRedirects+1)
-	for v.end = c.targets[v.key]; v.end != nil && v.end.redirect != nil; v.end = c.targets[v.key] {
-		chain = append(chain, v.key)
-		to := v.end.redirect
-		if v.key = to.key; to.hasFragment {
-			v.fragment = to.fragment
-		}
-		if slices.Contains(chain, v.key) {
-			return loop("the redirects lead back to " + c.targets[v.key].url)
-		}
-		if len(chain) > maxRedirects {
-			return loop(fmt.Sprintf("more than %d redirects in a row", maxRedirects))
-		}
-	}
-	if link.embedded {
-		v.fragment = ""
-	}
-	switch end := v.end; {
-	case end == nil:
-		v.state = unfetched
-	case end.fault != nil:
-		v.state, v.fault = faulty, end.fault
-	case end.content == opaque, !namesAnchor(v.fragment):
-	case end.outside && link.fragment == "": // another site's redirect added it, which the link's author cannot mend
-	case end.content == unread:
-		v.state = anchorsUnknown
-	case !end.anchors.has(v.fragment):
-		v.state = anchorMissing
-	}
-	return v
-}
-
-func loop(message string) verdict {
-	return verdict{state: faulty, fault: faultOf(Error, crawler.ErrRedirectLoop, message)}
+	return public
 }

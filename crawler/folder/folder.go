@@ -1,4 +1,5 @@
 // Package folder serves a local folder as a site, in process and confined to itself.
+// As static hosts do, it serves a.html at /a, and obeys a _redirects file.
 package folder
 
 import (
@@ -7,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"mime"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,7 +17,6 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/scan"
-	"github.com/crawl/crawl/internal/transport"
 	"github.com/crawl/crawl/internal/urls"
 )
 
@@ -35,6 +34,8 @@ type Site struct {
 	Dir  string
 	base url.URL
 	root *os.Root
+	// redirects are the rules of the _redirects file, in order.
+	redirects []redirect
 }
 
 // Open serves dir at base. An empty base means the folder of the root page's
@@ -51,6 +52,9 @@ func Open(dir, base string) (*Site, error) {
 	base, _, _ = strings.Cut(base, "?")
 	s.Base = strings.TrimSuffix(base, "/") + "/"
 	urls.Fill(&s.base, s.Base)
+	if s.redirects, err = readRedirects(root); err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
 	return s, nil
 }
 
@@ -88,6 +92,9 @@ func canonicalLink(page []byte) []byte {
 
 // Close releases the folder.
 func (s *Site) Close() error { return s.root.Close() }
+
+// ReadFile returns a file by its name within the folder.
+func (s *Site) ReadFile(name string) ([]byte, error) { return s.root.ReadFile(name) }
 
 // HasIndex reports whether the folder has a root page.
 func (s *Site) HasIndex() bool {
@@ -145,55 +152,4 @@ func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
 		return l.next.RoundTrip(req)
 	}
 	return l.serve(req, name)
-}
-
-func (s *Site) serve(req *http.Request, name string) (*http.Response, error) {
-	if name == "" || strings.HasSuffix(name, "/") {
-		name += index
-	}
-	name = strings.TrimLeft(name, "/")
-	info, err := s.root.Stat(name)
-	if err == nil && info.IsDir() {
-		return addSlash(req), nil
-	}
-	var file *os.File
-	if err == nil && info.Mode().IsRegular() {
-		file, err = s.root.Open(name)
-	}
-	switch {
-	case transport.OutOfFiles(err):
-		return nil, err
-	case errors.Is(err, fs.ErrPermission):
-		return reply(req, http.StatusForbidden), nil
-	case file == nil:
-		return reply(req, http.StatusNotFound), nil
-	}
-	resp := reply(req, http.StatusOK)
-	resp.Body, resp.ContentLength = file, info.Size()
-	resp.Header.Set("Last-Modified", info.ModTime().UTC().Format(http.TimeFormat))
-	if mediaType := mediaType(name); mediaType != "" {
-		resp.Header.Set("Content-Type", mediaType)
-	}
-	return resp, nil
-}
-
-// mediaType has no charset, which is for the file itself to declare.
-func mediaType(name string) string {
-	mediaType, _, _ := strings.Cut(mime.TypeByExtension(path.Ext(name)), ";")
-	return mediaType
-}
-
-func addSlash(req *http.Request) *http.Response {
-	target, query, hasQuery := strings.Cut(req.URL.RequestURI(), "?")
-	if target = "/" + strings.TrimLeft(target+"/", "/"); hasQuery {
-		target += "?" + query
-	}
-	resp := reply(req, http.StatusMovedPermanently)
-	resp.Header.Set("Location", target)
-	return resp
-}
-
-func reply(req *http.Request, status int) *http.Response {
-	return &http.Response{StatusCode: status, Status: fmt.Sprint(status, " ", http.StatusText(status)),
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{}, Body: http.NoBody, Request: req}
 }

@@ -1,0 +1,106 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/crawl/crawl/internal/admit"
+	"github.com/crawl/crawl/internal/spool"
+)
+
+// A Link is a page's first link to an address, with what came of following it.
+type Link struct {
+	Finding
+	// Fault is nil for a link that is sound, but redirects.
+	Fault *Fault
+	// To is the link's target, and End where its Redirects end.
+	To, End   ID
+	Redirects int
+	// Tag is the element that holds the link, and Rel a link element's relations in lower case.
+	Tag, Rel string
+	// Asset is something that the page embeds, and InSitemap an entry of a sitemap.
+	Asset, InSitemap bool
+}
+
+// Walk judges what has been seen, and calls each for every link at fault, in no set
+// order. It returns a Result that has only the counts of links. Call it once the crawl has ended.
+func (c *Checker) Walk(each func(*Link)) *Result {
+	w := walk{Checker: c, each: each, unfetched: map[ID]bool{}, result: Result{Links: c.links, Sources: c.sources}}
+	for record := range c.open.All() {
+		w.judgeSource(record)
+	}
+	w.judgeSeeds()
+	c.options.Redirects.judge(&w)
+	w.result.UnfetchedURLs, w.result.Err = int64(len(w.unfetched)), c.open.Err()
+	return &w.result
+}
+
+type walk struct {
+	*Checker
+	each      func(*Link)
+	result    Result
+	unfetched map[ID]bool
+}
+
+func (w *walk) judgeSource(r *spool.Reader) {
+	source := &Source{URL: r.Text(), File: r.Text()}
+	for r.More() {
+		to, count := address{ID(r.Int()), r.Text(), r.Bool()}, int64(r.Int())
+		line, asset, inSitemap := r.Int(), r.Bool(), r.Bool()
+		written, text, tag, rel := r.Bytes(), r.Bytes(), r.Bytes(), r.Bytes()
+		v := w.follow(to)
+		if v.state == fine && (v.redirects == 0 || !w.options.KeepRedirected) {
+			continue
+		}
+		url := w.targets.at(to.to).url
+		if len(written) > 0 {
+			url = string(written)
+		}
+		whole := withFragment(url, to.fragment)
+		switch {
+		case v.state == unfetched, admit.MatchesAny(w.exclude, url), admit.MatchesAny(w.exclude, whole):
+			w.result.Unfetched += count
+			w.unfetched[to.to] = true
+			w.options.Baseline.leaveOpen(source.URL, whole)
+		case v.state == anchorsUnknown:
+			w.result.UnknownAnchors += count
+			w.options.Baseline.leaveOpen(source.URL, whole)
+			w.options.Cache.forget(w.targets.at(v.last).url)
+		default:
+			w.each(&Link{Finding: Finding{source, line, string(text), whole}, Fault: w.faultFor(to, v),
+				To: to.to, End: v.end, Redirects: v.redirects, Tag: string(tag), Rel: string(rel), Asset: asset, InSitemap: inSitemap})
+		}
+	}
+}
+
+func withFragment(url, fragment string) string {
+	if fragment == "" {
+		return url
+	}
+	return url + "#" + fragment
+}
+
+func (w *walk) faultFor(link address, v verdict) *Fault {
+	fault := v.fault
+	if v.state == anchorMissing {
+		fault = faultOf(Error, MissingAnchor, fmt.Sprintf("the page has no anchor %q", decode(v.fragment)))
+		w.options.Cache.forget(w.targets.at(v.last).url)
+	}
+	if fault != nil && w.options.OutsideWarns && (w.targets.at(link.to).outside || w.targets.at(v.last).outside) {
+		return fault.as(Warning)
+	}
+	return fault
+}
+
+// judgeSeeds makes any fault of a seed an error: what lies behind it has not been checked.
+func (w *walk) judgeSeeds() {
+	slices.Sort(w.seeds)
+	w.seeds = slices.Compact(w.seeds)
+	for _, seed := range w.seeds {
+		if v := w.follow(address{to: seed}); v.state == faulty {
+			url := w.targets.at(seed).url
+			w.each(&Link{Finding: Finding{Source: &Source{url, w.options.Folder.file(url)}, Link: url},
+				Fault: v.fault.as(Error), To: seed, End: v.end, Redirects: v.redirects})
+		}
+	}
+}
