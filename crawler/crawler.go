@@ -73,7 +73,8 @@ type Crawler struct {
 	// MaxBody is the largest decoded body that is held in memory.
 	MaxBody int64
 	// ReuseBodies saves CPU time by making each [Page.Body] valid only until the
-	// processor returns. It is then set to nil, and its memory used again.
+	// processor returns. It is then set to nil, and its memory used again. So is
+	// that of [Page.Document]: keep any string from it with [strings.Clone].
 	ReuseBodies bool
 
 	// Workers is what the run adds to the ceiling of its Engine's pool, kept within the open-file limit.

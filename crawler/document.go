@@ -15,16 +15,23 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/crawl/crawl/internal/dom"
 	"github.com/crawl/crawl/internal/failure"
-	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
 
 // ErrNotHTML is what [Page.Document] returns for a page that has no HTML body.
 var ErrNotHTML = errors.New("crawler: the page has no HTML")
 
+// Nearly every page has fewer nodes and attributes than these allow for its length.
+const (
+	bytesPerNode = 8
+	spareNodes   = 4096
+)
+
 type document struct {
 	*goquery.Document
+	tree dom.Tree
 	err  error
 	held int64 // of the run's parseBudget
 }
@@ -32,6 +39,9 @@ type document struct {
 // Document parses the page on first use. HTML that cannot be parsed in
 // reasonable time is refused with an [ErrBadResponse], which also becomes the
 // page's Err. Its links are followed all the same.
+//
+// Under [Crawler.ReuseBodies] the document, its nodes and their strings are valid
+// only until the processor returns. Keep a string with [strings.Clone].
 func (p *Page) Document() (*goquery.Document, error) {
 	if p.Body == nil || !p.IsHTML() {
 		return nil, ErrNotHTML
@@ -76,27 +86,47 @@ func utf8Of(p *Page) []byte {
 }
 
 func (p *Page) dropDocument() {
-	if p.document != nil {
-		p.budget.freeTree(p.document.held)
+	if d := p.document; d != nil {
+		d.tree.Release()
+		p.budget.freeTree(d.held)
 		p.document = nil
+	}
+}
+
+// releaseDocument stops counting the document against the run. It stays valid unless it was borrowed.
+func (p *Page) releaseDocument() {
+	if p.reused {
+		p.dropDocument()
+	} else if d := p.document; d != nil {
+		p.budget.freeTree(d.held)
+		d.held = 0
 	}
 }
 
 func parse(p *Page) *document {
 	text := utf8Of(p)
-	size, err := scan.Complexity(text)
-	if err != nil {
-		return &document{err: err}
+	// Room is taken all at once, since trees that waited for more as they grew could wait for each other.
+	usual := min(len(text)/bytesPerNode+spareNodes, dom.MaxSize)
+	d := parseWithin(p, text, usual)
+	if errors.Is(d.err, dom.ErrTooLarge) && usual < dom.MaxSize {
+		d = parseWithin(p, text, dom.MaxSize)
 	}
-	d := &document{held: p.budget.holdTree(size)}
-	defer p.budget.takeCore()()
-	var root *html.Node
-	if root, d.err = html.ParseWithOptions(bytes.NewReader(text), html.ParseOptionEnableScripting(p.scripted)); d.err == nil {
-		d.Document = goquery.NewDocumentFromNode(root)
+	if d.err == nil {
+		d.Document = goquery.NewDocumentFromNode(d.tree.Root)
 		d.Url = new(url.URL)
 		if strings.Count(p.URL, "/") >= len("///") { // one made by hand may be no whole URL
 			urls.Fill(d.Url, p.URL)
 		}
 	}
 	return d
+}
+
+// parseWithin waits for room for a tree of the given size, and gives back what the tree did not need.
+func parseWithin(p *Page, text []byte, size int) *document {
+	room := p.budget.holdTree(int64(size))
+	defer p.budget.takeCore()()
+	tree, err := dom.Parse(text, dom.Options{Scripting: p.scripted, Borrow: p.reused, MaxSize: size})
+	held := min(room, int64(tree.Size))
+	p.budget.freeTree(room - held)
+	return &document{tree: tree, err: err, held: held}
 }

@@ -69,6 +69,7 @@ type Page struct {
 
 	seed, inside bool
 	scripted     bool // noscript elements hold text, as in a browser
+	reused       bool // Body and the document are lent, under ReuseBodies
 	maxBody      int64
 	normalizer   *admit.Normalizer
 	charset      string
@@ -164,9 +165,6 @@ func (p *Page) release() {
 			_ = rest.Close() // it was only read
 		}
 	}
-	if d := p.document; d != nil {
-		p.budget.freeTree(d.held)
-		d.held = 0
-	}
+	p.releaseDocument()
 	p.plan, p.followed, p.records, p.response, p.budget = fetch.Plan{}, nil, nil, nil, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/crawl/crawl/internal/dom"
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
@@ -77,7 +78,7 @@ type parseBudget struct {
 }
 
 func newParseBudget() *parseBudget {
-	return &parseBudget{cores: make(chan struct{}, runtime.GOMAXPROCS(0)), trees: semaphore.NewWeighted(scan.MaxTree)}
+	return &parseBudget{cores: make(chan struct{}, runtime.GOMAXPROCS(0)), trees: semaphore.NewWeighted(dom.MaxSize)}
 }
 
 func (b *parseBudget) takeCore() (release func()) {

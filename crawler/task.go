@@ -36,7 +36,7 @@ type task struct {
 func newTask(h *host, e frontier.Entry) *task {
 	t := &task{run: h.run, host: h, entry: e}
 	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: referrerOf(&e), Data: e.Data,
-		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil, normalizer: h.run.rules.Normalizer}
+		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil, reused: h.run.ReuseBodies, normalizer: h.run.rules.Normalizer}
 	if strings.Contains(e.URL, "=") && urls.Key(e.URL) != e.Key { // only the request has the session id
 		t.page.URL = string(t.page.normalizer.WithoutSession([]byte(e.URL)))
 	}

@@ -76,10 +76,6 @@ func BenchmarkAssetsAndAnchors(b *testing.B) {
 	benchmarkPages(b, func(page []byte) { s.HTML(page, Options{Assets: true, Anchors: true}) })
 }
 
-func BenchmarkComplexity(b *testing.B) {
-	benchmarkPages(b, func(page []byte) { require.NoError(b, tooComplex(page)) })
-}
-
 func BenchmarkParse(b *testing.B) {
 	benchmarkPages(b, func(page []byte) {
 		_, err := html.Parse(bytes.NewReader(page))

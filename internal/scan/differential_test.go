@@ -222,7 +222,6 @@ func TestRealPagesAgreeWithTheParser(t *testing.T) {
 	for _, path := range paths {
 		body := readFile(t, path)
 		require.Equal(t, byParser(t, validUTF8(body)), byScanner(scanBothWays(t, body, Options{Charset: "utf-8"})), path)
-		require.NoError(t, tooComplex(body), path)
 	}
 }
 
@@ -244,9 +243,6 @@ func FuzzHTML(f *testing.F) {
 			if start, end, ok := Attr(body, link.TagStart, "href"); link.Tag == "area" && r.Encoding == nil {
 				require.True(t, ok && start < link.Start && link.End <= end)
 			}
-		}
-		if len(body) < 1000 {
-			require.NoError(t, tooComplex(body))
 		}
 		require.Equal(t, before, string(body))
 	})

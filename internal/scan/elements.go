@@ -4,12 +4,6 @@ import "golang.org/x/net/html/atom"
 
 // The HTML parser's groups of elements.
 
-// Outside HTML a name means nothing to these groups, so such elements go by one of two stand-ins.
-const (
-	htmlHolder   = ^atom.Atom(0) // such as foreignObject
-	otherForeign = htmlHolder - 1
-)
-
 // breaksOut reports whether a start tag ends any SVG or MathML around it.
 func breaksOut(element atom.Atom) bool {
 	switch element {
@@ -55,41 +49,6 @@ func isVoid(element atom.Atom) bool {
 	switch element {
 	case atom.Area, atom.Base, atom.Basefont, atom.Bgsound, atom.Br, atom.Col, atom.Embed, atom.Frame, atom.Hr,
 		atom.Image, atom.Img, atom.Input, atom.Keygen, atom.Link, atom.Meta, atom.Param, atom.Source, atom.Track, atom.Wbr:
-		return true
-	}
-	return false
-}
-
-// isFormatting reports whether an element is reopened when something else closes it.
-func isFormatting(element atom.Atom) bool {
-	switch element {
-	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small,
-		atom.Strike, atom.Strong, atom.Tt, atom.U:
-		return true
-	}
-	return false
-}
-
-// confinesFormatting reports whether formatting from outside an element is not reopened in it.
-func confinesFormatting(element atom.Atom) bool {
-	switch element {
-	case atom.Td, atom.Th, atom.Caption, atom.Applet, atom.Marquee, atom.Object, atom.Template:
-		return true
-	}
-	return false
-}
-
-// endsScope reports whether tags inside an element cannot close those outside it.
-func endsScope(element atom.Atom) bool {
-	return element == atom.Table || element == atom.Select || element == htmlHolder || confinesFormatting(element)
-}
-
-// isAside reports whether a start tag, though not a block's, leaves closed formatting closed.
-func isAside(element atom.Atom) bool {
-	switch element {
-	case atom.Base, atom.Basefont, atom.Bgsound, atom.Frame, atom.Iframe, atom.Link, atom.Meta, atom.Noembed,
-		atom.Noframes, atom.Noscript, atom.Param, atom.Rb, atom.Rp, atom.Rt, atom.Rtc, atom.Script, atom.Source,
-		atom.Style, atom.Template, atom.Textarea, atom.Title, atom.Track:
 		return true
 	}
 	return false
