@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/crawl/crawl/crawler/changes"
 	"github.com/crawl/crawl/crawler/extract"
@@ -19,9 +21,11 @@ type List struct {
 	With   []string         `group:"output" placeholder:"LIST" values:"${with}" help:"Add fields to records: ${with}."`
 	Emit   []*regexp.Regexp `group:"output" placeholder:"RE" sep:"none" help:"Write only the URLs that match. The crawl still passes through the others. Repeatable."`
 
-	Select      []string `group:"extract" placeholder:"NAME=CSS[@ATTR]" sep:"none" help:"Put the first match's text, or its attribute, in the record's data. NAME[]= takes every match. Repeatable."`
+	Select      []string `group:"extract" placeholder:"NAME=CSS[@ATTR]" sep:"none" help:"Put the first match's text, or its attribute, in the record's data. NAME[]= takes every match, @html the inner HTML, and xpath:EXPR may stand for CSS. Repeatable."`
 	Each        string   `group:"extract" placeholder:"CSS" help:"Write a record for each match, with --select applied inside it."`
 	MarkdownDir string   `group:"extract" placeholder:"DIR" help:"Save each page's main content as a Markdown file."`
+	Content     []string `group:"extract" placeholder:"CSS" sep:"none" help:"Take what matches as the main content, for text and Markdown. Repeatable."`
+	Drop        []string `group:"extract" placeholder:"CSS" sep:"none" help:"Leave what matches out of the main content. Repeatable."`
 	Since       string   `group:"extract" placeholder:"OLD.jsonl" help:"Revisit an earlier crawl with conditional requests, and mark each URL new, changed, unchanged or gone."`
 	Refetch     bool     `group:"extract" help:"With --since, fetch every page whole. Use it if the earlier crawl had a narrower scope, as a 304 shows no links."`
 
@@ -34,12 +38,19 @@ func (l *List) validate(*Spec) error {
 	if l.Refetch && l.Since == "" {
 		return errors.New("--refetch is for use with --since")
 	}
+	if len(l.Content)+len(l.Drop) > 0 && l.MarkdownDir == "" && !slices.Contains(l.With, "text") && !slices.Contains(l.With, "markdown") {
+		return errors.New("--content and --drop shape the main content: ask for that with --with text, --with markdown or --markdown-dir")
+	}
 	return checkFormat(l.Output, l.Format, listFormats)
 }
 
 func (l *List) run(j *job) error {
 	options := record.Options{Format: cmp.Or(l.Format, listFormats[endingOf(l.Output)]), With: l.With, Select: l.Select, Each: l.Each,
-		Emit: l.Emit, BOM: !isStdout(l.Output)}
+		Content: l.Content, Drop: l.Drop, Emit: l.Emit, BOM: !isStdout(l.Output)}
+	if j.folder != nil {
+		dir, _ := filepath.Abs(j.folder.Dir) // it has been opened
+		options.Folder = filepath.Base(dir)
+	}
 	if options.Format == "" && l.Output == "" && j.Terminal && len(l.With)+len(l.Select) == 0 {
 		options.Format = "text"
 	}
@@ -63,6 +74,9 @@ func (l *List) run(j *job) error {
 
 	for _, flag := range writer.Unmatched() {
 		j.Tell(flag + " matched nothing on any page of this run.")
+	}
+	for _, note := range writer.Unread() {
+		j.Tell(note)
 	}
 	if changes := writer.Changes(); changes != "" {
 		j.Tell(fmt.Sprintf("Since %s: %s", l.Since, changes))

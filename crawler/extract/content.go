@@ -7,6 +7,7 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/content"
+	"github.com/crawl/crawl/internal/selector"
 )
 
 // Content is what a reader came to a page for: its heading and main text, without menus and footers.
@@ -39,11 +40,11 @@ func matchAny(selectors []string) (func(*html.Node) bool, error) {
 		return nil, nil
 	}
 	for _, css := range selectors { // alone first, so that an error names the one at fault
-		if _, err := parseSelector(css); err != nil {
+		if _, err := selector.CompileCSS(css); err != nil {
 			return nil, err
 		}
 	}
-	group, err := parseSelector(strings.Join(selectors, ","))
+	group, err := selector.CompileCSS(strings.Join(selectors, ","))
 	if err != nil {
 		return nil, err
 	}

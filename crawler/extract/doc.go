@@ -1,5 +1,5 @@
-// Package extract gets data out of a crawl's pages: fields by CSS selector, and
-// the main content as text or Markdown.
+// Package extract gets data out of a crawl's pages: fields by CSS selector or XPath,
+// metadata, and the main content as text or Markdown.
 //
 //	query, err := extract.Compile(".product", "name=h2", "link=a@href")
 //	...

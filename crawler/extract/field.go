@@ -2,69 +2,103 @@ package extract
 
 import (
 	"errors"
-	"fmt"
+	"regexp"
 	"strings"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/content"
+	"github.com/crawl/crawl/internal/selector"
 )
+
+// htmlAttribute stands for an element's inner HTML.
+const htmlAttribute = "html"
 
 type field struct {
 	name      string
 	list      bool
-	selector  cascadia.Matcher // nil for the row's own element
+	selector  selector.Selector // nil for the row's own match
 	attribute string
+	absolute  bool // it has the same value in every row
 }
 
+var (
+	// In CSS, an @ in a quoted value has a bracket after it, and one in a class name a backslash before.
+	cssAndAttribute = regexp.MustCompile(`(?s)^(|.*[^\\])@([^@\])"' ]*)$`)
+	// In XPath, an @ that follows a whole step is not the expression's own.
+	xpathAndAttribute = regexp.MustCompile(`(?s)^(.*[\w\]).*])@([\w:-]+)$`)
+)
+
 func parseField(spec string, inRow bool) (f field, err error) {
-	name, css, ok := strings.Cut(spec, "=")
+	name, text, ok := strings.Cut(spec, "=")
 	name, f.list = strings.CutSuffix(strings.TrimSpace(name), "[]")
 	if f.name = name; !ok || name == "" || strings.ContainsAny(name, "[]") {
-		return f, errors.New("write NAME=CSS, NAME=CSS@ATTRIBUTE or NAME[]=CSS")
+		return f, errors.New("write NAME=CSS, NAME=CSS@ATTRIBUTE, NAME[]=CSS or NAME=xpath:EXPRESSION")
 	}
-	css = strings.TrimSpace(css)
-	// An @ in a quoted value has a bracket after it, and one in a class name a backslash before.
-	if at := strings.LastIndexByte(css, '@'); at >= 0 && !strings.ContainsAny(css[at:], `])"' `) && !strings.HasSuffix(css[:at], `\`) {
-		if css, f.attribute = strings.TrimSpace(css[:at]), strings.ToLower(css[at+1:]); f.attribute == "" {
+	withAttribute := cssAndAttribute
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, selector.XPathPrefix) {
+		withAttribute = xpathAndAttribute
+	}
+	if parts := withAttribute.FindStringSubmatch(text); parts != nil {
+		if text, f.attribute = strings.TrimSpace(parts[1]), strings.ToLower(parts[2]); f.attribute == "" {
 			return f, errors.New("name an attribute after the @")
 		}
 	}
-	if css != "" || !inRow {
-		f.selector, err = parseSelector(css)
+	if text != "" || !inRow {
+		f.selector, err = selector.Compile(text)
+		f.absolute = selector.IsAbsolute(text)
 	}
 	return f, err
 }
 
-func parseSelector(css string) (cascadia.Matcher, error) {
-	group, err := cascadia.ParseGroup(css)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%q is not a CSS selector: %w", css, err)
-	case len(group) == 1:
-		return group[0], nil
+// valueOf reports false for an element that lacks the field's attribute. A value
+// is always a copy, since a document's strings may lie in a body that is reused.
+func (f *field) valueOf(m selector.Match, p *crawler.Page, inXML bool) (string, bool) {
+	switch n := m.Node; {
+	case n == nil:
+		return strings.Clone(m.Value), true
+	case f.attribute == "" && m.Attribute != "":
+		return attributeValue(m.Attribute, m.Value, p), true
+	case f.attribute == "":
+		return textOf(n), true
+	case f.attribute != htmlAttribute:
+		value, ok := content.Attribute(n, f.attribute)
+		if !ok {
+			return "", false
+		}
+		return attributeValue(f.attribute, value, p), true
+	case inXML && n.FirstChild != nil && n.FirstChild == n.LastChild && n.FirstChild.Type == html.TextNode:
+		return n.FirstChild.Data, true // this is how a feed holds HTML
+	default:
+		return innerHTML(n), true
 	}
-	return group, nil
 }
 
-// valueOf reports false for an element that lacks the field's attribute.
-func (f *field) valueOf(n *html.Node, p *crawler.Page) (string, bool) {
-	if f.attribute == "" {
-		return content.Text(n), true
+func textOf(n *html.Node) string {
+	switch {
+	case n.Type == html.TextNode && isProgram(n.Parent):
+		return strings.Clone(strings.TrimSpace(n.Data))
+	case n.Type == html.TextNode, n.Type == html.CommentNode:
+		return collapse(n.Data)
+	case isProgram(n) && n.FirstChild != nil:
+		return textOf(n.FirstChild)
 	}
-	value, ok := content.Attribute(n, f.attribute)
-	if !ok {
-		return "", false
-	}
-	switch f.attribute {
+	return content.Text(n)
+}
+
+// isProgram reports whether white space may matter in an element, as it does within a script's strings.
+func isProgram(n *html.Node) bool { return n.DataAtom == atom.Script || n.DataAtom == atom.Style }
+
+func attributeValue(name, value string, p *crawler.Page) string {
+	switch name {
 	case "href", "src", "action", "formaction", "poster", "cite", "data", "data-src", "data-href":
-		value = absolute(value, p)
+		return absolute(value, p)
 	case "srcset", "data-srcset":
-		value = absoluteSet(value, p)
+		return absoluteSet(value, p)
 	}
-	return value, true
+	return strings.Clone(value)
 }
 
 // absolute leaves a link such as mailto: as it was written.

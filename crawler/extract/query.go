@@ -1,15 +1,16 @@
 package extract
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/selector"
 )
 
 const (
@@ -19,13 +20,11 @@ const (
 	valueBytes = 64
 	// maxTime bounds one page's matching: a selector such as li:nth-child(odd) is quadratic in a list's length.
 	maxTime = 10 * time.Second
-	// clockEvery is how many elements are tried between looks at the clock.
-	clockEvery = 32
 )
 
 // A Query is compiled selectors. It may be used concurrently.
 type Query struct {
-	each    cascadia.Matcher
+	each    selector.Selector
 	fields  []field
 	maxTime time.Duration
 }
@@ -34,7 +33,10 @@ type Query struct {
 //
 //	NAME=CSS        the first match's text, with white space collapsed
 //	NAME=CSS@ATTR   its attribute, made absolute if it is a URL
+//	NAME=CSS@html   its inner HTML
 //	NAME[]=CSS      every match; @ATTR may follow
+//
+// XPath may stand for CSS anywhere, as xpath:EXPRESSION.
 //
 // If each is a selector, there is a row for each of its matches, the fields are
 // looked for within that, and a field with no CSS means the match itself. If
@@ -43,7 +45,7 @@ func Compile(each string, fields ...string) (*Query, error) {
 	q := &Query{maxTime: maxTime}
 	if each != "" {
 		var err error
-		if q.each, err = parseSelector(each); err != nil {
+		if q.each, err = selector.Compile(each); err != nil {
 			return nil, err
 		}
 	}
@@ -69,88 +71,99 @@ func (q *Query) Names() []string {
 	return names
 }
 
-// Rows applies the query to a page. It fails with [crawler.ErrNotHTML], or with
-// an error that is also the page's Err: the HTML was refused, the values come to
-// more than 64 MiB, or matching took more than ten seconds.
+// Rows applies the query to a page of HTML or XML. It fails with [crawler.ErrNotHTML] for any
+// other, or with an error that is also the page's Err: the markup was refused, the values come
+// to more than 64 MiB, matching took more than ten seconds, or an XPath function refused its arguments.
 func (q *Query) Rows(p *crawler.Page) ([]Row, error) {
-	doc, err := p.Document()
-	if err != nil {
-		return nil, err
-	}
-	s := search{Query: q, page: p, began: time.Now()}
-	var rows []Row
-	if q.each == nil {
-		rows = []Row{s.row(doc.Nodes[0])}
+	s := search{Query: q, page: p, inXML: holdsXML(p)}
+	if s.inXML {
+		if err := withXML(p, s.run); err != nil {
+			return nil, fail(p, crawler.ErrBadResponse, err)
+		}
 	} else {
-		s.find(doc.Nodes[0], q.each, func(n *html.Node) bool {
-			rows = append(rows, s.row(n))
-			return true
-		})
+		doc, err := p.Document()
+		if err != nil {
+			return nil, err
+		}
+		s.run(doc.Nodes[0])
 	}
-	if s.err != nil {
+	switch {
+	case s.err == nil:
+		return s.rows, nil
+	case errors.Is(s.err, selector.ErrLate):
+		return nil, tooLarge(p, fmt.Errorf("the selectors took more than %v on this page", q.maxTime))
+	case errors.Is(s.err, errTooManyBytes):
 		return nil, tooLarge(p, s.err)
 	}
-	return rows, nil
+	return nil, fail(p, crawler.ErrBadResponse, s.err)
 }
 
-func tooLarge(p *crawler.Page, err error) error {
-	p.Err = &crawler.Error{Kind: crawler.ErrTooLarge, Err: err}
+func tooLarge(p *crawler.Page, err error) error { return fail(p, crawler.ErrTooLarge, err) }
+
+func fail(p *crawler.Page, kind crawler.ErrorKind, err error) error {
+	p.Err = &crawler.Error{Kind: kind, Err: err}
 	return p.Err
 }
+
+var errTooManyBytes = errors.New("the selected values come to more than 64 MiB")
 
 // A search is one query on one page.
 type search struct {
 	*Query
-	page         *crawler.Page
-	began        time.Time
-	tried, bytes int
-	err          error
+	page  *crawler.Page
+	inXML bool
+	limit selector.Limit
+	rows  []Row
+	bytes int
+	err   error
 }
 
-func (s *search) row(within *html.Node) Row {
+func (s *search) run(root *html.Node) {
+	s.limit.Deadline = time.Now().Add(s.maxTime)
+	s.find(s.each, selector.Match{Node: root}, func(m selector.Match) bool {
+		s.rows = append(s.rows, s.row(m))
+		return true
+	})
+}
+
+func (s *search) row(within selector.Match) Row {
 	row := make(Row, len(s.fields))
 	for i := range s.fields {
 		f, v := &s.fields[i], &row[i]
 		v.Name, v.List = f.name, f.list
-		take := func(n *html.Node) bool {
-			value, ok := f.valueOf(n, s.page)
+		if s.spend(0); f.absolute && len(s.rows) > 0 {
+			v.Matches = slices.Clone(s.rows[0][i].Matches)
+			for _, value := range v.Matches {
+				s.spend(len(value))
+			}
+			continue
+		}
+		s.find(f.selector, within, func(m selector.Match) bool {
+			value, ok := f.valueOf(m, s.page, s.inXML)
 			if ok {
 				v.Matches = append(v.Matches, value)
 			}
 			s.spend(len(value))
 			return f.list
-		}
-		if s.spend(0); f.selector == nil {
-			take(within)
-		} else {
-			s.find(within, f.selector, take)
-		}
+		})
 	}
 	return row
 }
 
 func (s *search) spend(bytes int) {
 	if s.bytes += bytes + valueBytes; s.bytes > maxBytes {
-		s.err = errors.New("the selected values come to more than 64 MiB")
-	}
-	s.checkClock()
-}
-
-func (s *search) checkClock() {
-	if s.tried++; s.tried%clockEvery == 0 && time.Since(s.began) > s.maxTime {
-		s.err = fmt.Errorf("the selectors took more than %v on this page", s.maxTime)
+		s.err = errTooManyBytes
 	}
 }
 
-// find passes on the matches below n in document order, until found returns false.
-func (s *search) find(n *html.Node, selector cascadia.Matcher, found func(*html.Node) bool) bool {
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		if c.Type != html.ElementNode {
-			continue
-		}
-		if s.checkClock(); s.err != nil || selector.Match(c) && !found(c) || !s.find(c, selector, found) {
-			return false
-		}
+// find passes on a selector's matches until found returns false, or the search fails. A nil selector matches within itself.
+func (s *search) find(what selector.Selector, within selector.Match, found func(selector.Match) bool) {
+	switch {
+	case s.err != nil:
+	case what == nil:
+		found(within)
+	case within.Node != nil:
+		err := what.Select(within.Node, &s.limit, func(m selector.Match) bool { return found(m) && s.err == nil })
+		s.err = cmp.Or(s.err, err)
 	}
-	return true
 }

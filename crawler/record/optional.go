@@ -82,6 +82,7 @@ func addMetadata(s *source, r *Record) {
 	}
 }
 
+func isMarkup(r *Record) bool    { return r.IsHTML() || extract.IsXML(r.ContentType) }
 func hasMarkdown(r *Record) bool { return r.IsHTML() || r.ContentType == "text/markdown" }
 func hasText(r *Record) bool     { return hasMarkdown(r) || r.ContentType == "text/plain" }
 
@@ -93,13 +94,14 @@ func isText(r *Record) bool {
 // A source is a page, with what several fields are made from.
 type source struct {
 	*crawler.Page
+	rules   extract.ContentRules
 	content *extract.Content
 }
 
 // mainContent is nil for a page that could not be parsed.
 func (s *source) mainContent() *extract.Content {
 	if s.content == nil {
-		s.content, _ = extract.ContentOf(s.Page)
+		s.content, _ = s.rules.ContentOf(s.Page)
 	}
 	return s.content
 }

@@ -25,6 +25,10 @@ type Options struct {
 	// Each and Select are as [extract.Compile] takes them.
 	Each   string
 	Select []string
+	// Content and Drop are as [extract.CompileContent] takes them.
+	Content, Drop []string
+	// Folder is the value of [Record.Folder].
+	Folder string
 	// Emit, if not empty, limits records to the URLs that match one pattern.
 	Emit []*regexp.Regexp
 	// Markdown, if set, is given each page's main content.
@@ -65,17 +69,23 @@ func (o Options) checkCombination() error {
 
 // recipe is the value of [Record.Recipe].
 func (o Options) recipe() string {
-	if len(o.Select)+len(o.Emit) == 0 {
+	if len(o.Select)+len(o.Emit)+len(o.Content)+len(o.Drop) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%08x", uint32(xxh3.HashString(fmt.Sprintf("%q %q %q", o.Each, o.Select, o.Emit))))
+	recipe := fmt.Sprintf("%q %q %q", o.Each, o.Select, o.Emit)
+	if len(o.Content)+len(o.Drop) > 0 {
+		recipe += fmt.Sprintf(" %q %q", o.Content, o.Drop)
+	}
+	return fmt.Sprintf("%08x", uint32(xxh3.HashString(recipe)))
 }
 
 // settings lists what a stored crawl must not change. The names and values are stored.
 func (o Options) settings() map[string]string {
 	s := map[string]string{"format": o.format(), "each": o.Each, "with": strings.Join(slices.Compact(slices.Sorted(slices.Values(o.With))), ",")}
-	if len(o.Select) > 0 {
-		s["select"] = fmt.Sprintf("%q", o.Select)
+	for name, selectors := range map[string][]string{"select": o.Select, "content": o.Content, "drop": o.Drop} {
+		if len(selectors) > 0 {
+			s[name] = fmt.Sprintf("%q", selectors)
+		}
 	}
 	if len(o.Emit) > 0 {
 		s["emit"] = fmt.Sprint(o.Emit)
@@ -90,7 +100,7 @@ func (o Options) Reusable() func(old *Record) bool {
 		switch {
 		case old.Recipe != recipe,
 			filtered && old.Depth == 0, // the old file does not list all that a seed leads to
-			len(o.Select) > 0 && o.Each == "" && old.IsHTML() && old.Data == nil,
+			len(o.Select) > 0 && o.Each == "" && isMarkup(old) && old.Data == nil,
 			slices.ContainsFunc(wanted, func(f optional) bool { return f.missing(old) }):
 			return false
 		}

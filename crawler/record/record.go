@@ -34,6 +34,8 @@ type Record struct {
 	Error        string    `json:"error,omitempty"`
 	ErrorKind    string    `json:"error_kind,omitempty"`
 
+	// Folder is the name of the local folder that was crawled. Only records at depth 0 have it.
+	Folder string `json:"folder,omitempty" csv:"-"`
 	// Change compares the URL with an earlier crawl.
 	Change string `json:"change,omitempty" csv:"early"`
 	// Recipe is a hash of the selectors and filters that shaped the record, for a later crawl to compare with its own.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"errors"
 	"sync/atomic"
 
 	"github.com/crawl/crawl/crawler"
@@ -39,8 +40,8 @@ func (s *selection) rows(p *crawler.Page, r *Record) []extract.Row {
 	if s == nil || !r.Succeeded() {
 		return nil
 	}
-	rows, _ := s.query.Rows(p)
-	if p.IsHTML() {
+	rows, err := s.query.Rows(p)
+	if !errors.Is(err, crawler.ErrNotHTML) {
 		s.tried.Store(true)
 	}
 	for _, row := range rows {

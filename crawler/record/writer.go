@@ -34,6 +34,8 @@ type Writer struct {
 	selection *selection
 	recipe    string
 	with      []optional
+	content   extract.ContentRules
+	readings  readings
 
 	mu      sync.Mutex
 	changes map[string]int64
@@ -59,9 +61,12 @@ func newWriter(o Options) (w *Writer, err error) {
 	if err := o.checkCombination(); err != nil {
 		return nil, err
 	}
-	w = &Writer{options: o, recipe: o.recipe(), with: optionalsNamed(o.With)}
+	w = &Writer{options: o, recipe: o.recipe(), with: optionalsNamed(o.With), readings: readingsFor(o)}
 	if w.selection, err = newSelection(o.Each, o.Select); err != nil {
 		return nil, err
+	}
+	if w.content, err = extract.CompileContent(o.Content, o.Drop); err != nil {
+		return nil, fmt.Errorf("--content or --drop: %w", err)
 	}
 	w.encode = map[string]func(*Record, []byte) []byte{"jsonl": (*Record).AppendJSON, "urls": (*Record).appendURL, "text": (*Record).AppendText}[o.format()]
 	if o.format() != "csv" {
@@ -112,6 +117,7 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 		}
 		if p.StatusCode == http.StatusNotModified && compared[0].Change == Unchanged {
 			w.count(Unchanged)
+			w.readings.add(&compared[0])
 			return w.encodeCarried(compared), nil
 		}
 		r = compared[0]
@@ -119,7 +125,9 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 	if !emitted {
 		return nil, nil
 	}
-	r.Recipe = w.recipe
+	if r.Recipe = w.recipe; r.Depth == 0 {
+		r.Folder = o.Folder
+	}
 	rows := w.selection.rows(p, &r)
 	if len(rows) > 1 && len(rows)*len(r.AppendJSON(nil)) > maxRepeatedBytes {
 		rows, p.Err = nil, &crawler.Error{Kind: crawler.ErrTooLarge, Err: errTooManyRows}
@@ -128,6 +136,10 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 		return nil, err
 	}
 	r.setError(p.Err)
+	if len(rows) > 0 {
+		r.Data, _ = rows[0].MarshalJSON() // it never fails
+	}
+	w.readings.add(&r)
 	// A page with no match has a record only if there is something else to tell.
 	if o.Each != "" && len(rows) == 0 && p.Err == nil && p.StatusCode < http.StatusBadRequest && (o.Since == nil || r.Change == New) {
 		return nil, nil
@@ -141,7 +153,7 @@ func (w *Writer) addOptional(p *crawler.Page, r *Record) (err error) {
 	if len(w.with) == 0 && w.options.Markdown == nil {
 		return nil
 	}
-	s := &source{Page: p}
+	s := &source{Page: p, rules: w.content}
 	for _, field := range w.with {
 		field.add(s, r)
 	}
@@ -158,8 +170,10 @@ func (w *Writer) encodeRows(r *Record, rows []extract.Row) []byte {
 	if len(rows) == 0 {
 		return w.encode(r, b)
 	}
-	for _, row := range rows {
-		r.Data, _ = row.MarshalJSON() // it never fails
+	for i, row := range rows {
+		if i > 0 {
+			r.Data, _ = row.MarshalJSON() // it never fails
+		}
 		b = w.encode(r, b)
 		r.clear(w.options.With) // what belongs to the whole page is written once
 	}
@@ -208,6 +222,9 @@ func (w *Writer) Changes() string {
 
 // Unmatched names the flags whose selectors matched nothing in any page, once the run has ended.
 func (w *Writer) Unmatched() []string { return w.selection.unmatched() }
+
+// Unread has a sentence for each option that met only pages of types that it cannot read, once the run has ended.
+func (w *Writer) Unread() []string { return w.readings.unread() }
 
 // CutCells counts the CSV cells that were too long for a spreadsheet.
 func (w *Writer) CutCells() int64 {
