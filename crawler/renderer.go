@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/fetch"
@@ -27,11 +28,12 @@ func render(r *run, p *Page) error {
 		return nil
 	}
 	received := p.Header
-	p.Header = headerForBrowser(received, r.rules.SignedIn)
+	client := browserClient{r.client, p.URL, r.MaxBody, r.client.session.NewView()}
+	p.Header = headerForBrowser(received, client.cookies.Open(parsed(p.URL), received["Set-Cookie"]))
 	rescan(p, scan.Options{}, func(found *scan.Result, _ *urls.Resolver) { // so that a browser reads it as the crawler would
 		p.Header.Set("Content-Type", p.ContentType+"; charset="+found.EncodingName)
 	})
-	rendered, err := r.Renderer.Render(r.fetchCtx, p, browserClient{r.client, p.URL, r.MaxBody})
+	rendered, err := r.Renderer.Render(r.fetchCtx, p, client)
 	p.Header = received
 
 	failed, pageOnly := errors.AsType[*Error](err)
@@ -53,15 +55,21 @@ func render(r *run, p *Page) error {
 }
 
 // headerForBrowser is a response's header as it goes with a decoded body to a browser.
-func headerForBrowser(received http.Header, signedIn bool) http.Header {
+func headerForBrowser(received http.Header, setCookies []string) http.Header {
 	header := received.Clone()
 	if header == nil {
 		return http.Header{}
 	}
 	header.Del("Content-Encoding")
 	header.Del("Content-Length")
-	if signedIn {
-		header.Del("Set-Cookie") // its value is redacted, and would be sent back so
+	if header.Del("Set-Cookie"); len(setCookies) > 0 {
+		header["Set-Cookie"] = setCookies
 	}
 	return header
+}
+
+func parsed(canonical string) *url.URL {
+	u := new(url.URL)
+	urls.Fill(u, canonical)
+	return u
 }

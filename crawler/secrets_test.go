@@ -71,7 +71,7 @@ func TestCookiesStayWithTheirSiteAndAreBounded(t *testing.T) {
 	o := simulate(t, crawler.Crawler{Scope: crawler.ScopeAny},
 		Site{"a.co.uk/": Reply(200, `<a href=/1></a><a href=//x.a.co.uk></a><a href=//b.co.uk></a>`, flood...)}, "http://a.co.uk/")
 	cookies := func(url string) string { return o.Hits(url)[0].Header.Get("Cookie") }
-	assert.InDelta(t, 32<<10, len(cookies("http://a.co.uk/1")), 2<<10)
+	assert.InDelta(t, 7500, len(cookies("http://a.co.uk/1")), 500)
 	assert.Equal(t, "site=1", cookies("http://x.a.co.uk/"))
 	assert.Empty(t, cookies("http://b.co.uk/"))
 }

@@ -60,6 +60,7 @@ type browserClient struct {
 	client  *client
 	pageURL string
 	maxBody int64
+	cookies *session.View
 }
 
 // A wholeResponse is never changed, so pages can share it.
@@ -124,11 +125,12 @@ func (b browserClient) load(ctx context.Context, request fetch.Request, sub Subr
 		return nil, err
 	}
 	var resp fetch.Response
-	reader := &wholeReader{limit: b.maxBody, anonymous: !sub.Credentials, headOnly: request.Method == http.MethodHead}
+	reader := &wholeReader{limit: b.maxBody, cookies: b.cookies, anonymous: !sub.Credentials, headOnly: request.Method == http.MethodHead}
 	if err := b.client.visit(ctx, request, &resp, reader, over); err != nil {
 		return nil, fetch.Classify(err)
 	}
-	return &wholeResponse{resp.StatusCode, headerForBrowser(resp.Header, b.client.rules.SignedIn), reader.content}, nil
+	setCookies := b.cookies.Update(parsed(request.URL), resp.Header["Set-Cookie"], sub.Credentials)
+	return &wholeResponse{resp.StatusCode, headerForBrowser(resp.Header, setCookies), reader.content}, nil
 }
 
 // obeyRobots reads the rules of a host in scope if the crawl has not yet. Of any other, it obeys those that are known.
@@ -157,6 +159,7 @@ func (b browserClient) obeyRobots(ctx context.Context, url string) error {
 // A wholeReader is the [fetch.Handler] of a subrequest.
 type wholeReader struct {
 	limit               int64
+	cookies             *session.View
 	anonymous, headOnly bool
 	content             []byte
 }
@@ -165,7 +168,7 @@ func (w *wholeReader) Context(parent context.Context) context.Context {
 	if w.anonymous {
 		return session.Anonymous(parent)
 	}
-	return parent
+	return w.cookies.Context(parent)
 }
 
 func (w *wholeReader) Read(resp *fetch.Response) (err error) {

@@ -200,14 +200,14 @@ func TestARenderedPageCannotHarmOrBorrowTheSession(t *testing.T) {
 		assert.NoError(t, tab.get("http://a/logout.js", signed).err)
 	})}
 	web, pages := renderSite(t, c, testweb.Site{
-		"/":          testweb.Reply(http.StatusOK, "<p>", "Content-Type", "text/html", "Set-Cookie", "sid=real"),
+		"/":          testweb.Reply(http.StatusOK, "<p>", "Content-Type", "text/html", "Set-Cookie", "sid=real; HttpOnly"),
 		"/anonymous": testweb.Reply(http.StatusOK, "", "Set-Cookie", "sid=stranger"),
 	})
 	for url, want := range map[string]string{"a/anonymous": "|", "a/borrowed": "|", "b/outside": "|", "a/signed": "secret|lang=sv; sid=real"} {
 		header := web.Hits("http://" + url)[0].Header
 		assert.Equal(t, want, header.Get("X-Key")+"|"+header.Get("Cookie"), url)
 	}
-	assert.Equal(t, "sid=redacted", pages[0].Header.Get("Set-Cookie"), "the processor sees the header as it came")
+	assert.Equal(t, "sid=redacted; HttpOnly", pages[0].Header.Get("Set-Cookie"), "the processor sees the header as it came")
 }
 
 func TestWhatARenderedPageIsRefused(t *testing.T) {

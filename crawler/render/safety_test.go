@@ -105,7 +105,7 @@ func whoAmI(w http.ResponseWriter, r *http.Request) {
 func TestCredentialsGoOnlyWhereABrowserWouldSendThem(t *testing.T) {
 	web := testweb.Site{
 		"/": func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Set-Cookie", "sid=real; Domain=site.test")
+			w.Header().Set("Set-Cookie", "sid=real; Domain=site.test; HttpOnly")
 			scripted(`say("cookies: " + document.cookie);
 				get("/own").then(say);
 				get("/no-referrer", {referrerPolicy: "no-referrer"}).then(say);
@@ -150,5 +150,20 @@ func TestAScriptCanReadACookieAndSendItsOwn(t *testing.T) {
 		},
 		"/echo": func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Cookie")) },
 	})
-	assert.Equal(t, []string{"token=t1", "lang=sv; token=t1"}, said(p))
+	assert.Equal(t, []string{"token=t1", "token=t1; lang=sv"}, said(p))
+}
+
+func TestAScriptSeesWhatEarlierPagesSetButNoHttpOnlyCookie(t *testing.T) {
+	for name, header := range map[string]http.Header{"anonymous": nil, "signed in": {"X-Key": {"secret"}}} {
+		t.Run(name, func(t *testing.T) {
+			pages := crawl(t, crawler.Crawler{Header: header}, testweb.New(testweb.Site{
+				"/": testweb.Reply(http.StatusOK, `<a href=/next></a>`, "Content-Type", "text/html", "Set-Cookie", "XSRF-TOKEN=t1", "Set-Cookie", "sid=real; HttpOnly"),
+				"/next": scripted(`say(document.cookie);
+					get("/renew").then(() => { say(document.cookie); return get("/echo") }).then(say)`),
+				"/renew": testweb.Reply(http.StatusOK, "", "Set-Cookie", "XSRF-TOKEN=t2"),
+				"/echo":  func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Cookie")) },
+			}), home)
+			assert.Equal(t, []string{"XSRF-TOKEN=t1", "XSRF-TOKEN=t2", "XSRF-TOKEN=t2; sid=real"}, said(pages[home+"next"]))
+		})
+	}
 }

@@ -5,10 +5,9 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"path"
-	"sync"
+	"slices"
+	"strings"
 	"sync/atomic"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/net/publicsuffix"
@@ -18,26 +17,28 @@ import (
 
 const (
 	cookieSites = 10_000
-	// siteCookieBytes is about what servers accept in one request's headers.
-	siteCookieBytes = 32 << 10
+	// headerBytes keeps a Cookie header within the 8 KiB that nginx and Apache allow a line.
+	headerBytes  = 8000
+	pairOverhead = len("; ")
 )
 
-// siteJars is a cookie jar of bounded size: a jar for each of the sites that were visited last.
-type siteJars struct {
-	used  atomic.Bool
-	sites *lru.Cache[string, *siteJar]
+// A jar bounds an [http.CookieJar], which may be the user's. That interface shows only
+// names and values, so each site has a ledger of what it has set during the run.
+type jar struct {
+	store   http.CookieJar
+	users   bool // the store came with the user's cookies
+	used    atomic.Bool
+	ledgers *lru.Cache[string, *ledger]
 }
 
-type siteJar struct {
-	*cookiejar.Jar
-	mu    sync.Mutex
-	sizes map[[3]string]int // by name, domain and path
-	bytes int
-}
-
-func newSiteJars() *siteJars {
-	sites, _ := lru.New[string, *siteJar](cookieSites) // fails only for a size below 1
-	return &siteJars{sites: sites}
+func newJar(store http.CookieJar) *jar {
+	j := &jar{store: store, users: store != nil}
+	if store == nil {
+		j.store, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
+	}
+	j.used.Store(j.users)
+	j.ledgers, _ = lru.NewWithEvict(cookieSites, func(_ string, l *ledger) { j.expire(l.all()) }) // fails only for a size below 1
+	return j
 }
 
 func domainOf(u *url.URL) string {
@@ -47,47 +48,107 @@ func domainOf(u *url.URL) string {
 	return u.Hostname() // cookies take no notice of ports
 }
 
-func (j *siteJars) Cookies(u *url.URL) []*http.Cookie {
-	if j.used.Load() {
-		if jar, ok := j.sites.Get(domainOf(u)); ok {
-			return jar.Cookies(u)
-		}
+// cookies returns all that apply to a URL, and the ledger of its site, which may be nil.
+func (j *jar) cookies(u *url.URL) ([]*http.Cookie, *ledger) {
+	if !j.used.Load() {
+		return nil, nil
 	}
-	return nil
+	l, _ := j.ledgers.Get(domainOf(u))
+	return j.store.Cookies(u), l
 }
 
-func (j *siteJars) SetCookies(u *url.URL, cookies []*http.Cookie) {
+// set takes a response's Set-Cookie lines.
+func (j *jar) set(u *url.URL, lines []string) {
 	j.used.Store(true)
 	site := domainOf(u)
-	jar, ok := j.sites.Get(site)
+	l, ok := j.ledgers.Get(site)
 	if !ok {
-		jar = &siteJar{sizes: map[[3]string]int{}}
-		jar.Jar, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
-		if first, raced, _ := j.sites.PeekOrAdd(site, jar); raced {
-			jar = first
+		l = new(ledger)
+		if first, raced, _ := j.ledgers.PeekOrAdd(strings.Clone(site), l); raced {
+			l = first
 		}
 	}
-	for _, cookie := range cookies {
-		if jar.hasRoomFor(u, cookie) {
-			jar.SetCookies(u, []*http.Cookie{cookie})
+	for _, line := range lines {
+		c := parseSetCookie(line)
+		if c == nil {
+			continue
+		}
+		e := newEntry(u, c)
+		if isDeletion(c) {
+			j.store.SetCookies(u, []*http.Cookie{c})
+			l.remove(e)
+			continue
+		}
+		before := j.namesakes(e)
+		j.store.SetCookies(u, []*http.Cookie{c})
+		j.expire(l.add(e, before > 0 && j.namesakes(e) == before))
+	}
+}
+
+// namesakes counts the cookies in the user's store that go by an entry's name where it applies.
+func (j *jar) namesakes(e entry) (n int) {
+	if !j.users {
+		return 0
+	}
+	for _, c := range j.store.Cookies(e.url()) {
+		if c.Name == e.Name {
+			n++
+		}
+	}
+	return n
+}
+
+// expire takes cookies out of the store, but never one that has taken the place of the user's.
+func (j *jar) expire(entries []entry) {
+	for _, e := range entries {
+		if e.rank != usersOwn {
+			j.store.SetCookies(e.url(), []*http.Cookie{{Name: e.Name, Domain: e.Domain, Path: e.Path, MaxAge: -1}})
 		}
 	}
 }
 
-func (j *siteJar) hasRoomFor(u *url.URL, c *http.Cookie) bool {
-	id := [3]string{c.Name, cmp.Or(c.Domain, u.Host), cmp.Or(c.Path, path.Dir(u.Path))}
-	size := len(id[0]) + len(id[1]) + len(id[2]) + len(c.Value)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if c.MaxAge < 0 || !c.Expires.IsZero() && c.Expires.Before(time.Now()) {
-		j.bytes -= j.sizes[id]
-		delete(j.sizes, id)
-		return true
+// An offer is a cookie that a request could carry.
+type offer struct {
+	pair string
+	standing
+}
+
+// fit returns, in their order, the offers of the highest standing that have room in a header.
+func fit(offers []offer, room int) (pairs []string) {
+	best := slices.Clone(offers)
+	slices.SortStableFunc(best, func(a, b offer) int { return cmp.Or(b.compare(a.standing), cmp.Compare(len(a.pair), len(b.pair))) })
+	chosen := map[offer]int{}
+	for _, o := range best {
+		if size := len(o.pair) + pairOverhead; size <= room {
+			room -= size
+			chosen[o]++
+		}
 	}
-	if j.bytes+size-j.sizes[id] > siteCookieBytes {
-		return false
+	for _, o := range offers {
+		if chosen[o]--; chosen[o] >= 0 {
+			pairs = append(pairs, o.pair)
+		}
 	}
-	j.bytes += size - j.sizes[id]
-	j.sizes[id] = size
-	return true
+	return pairs
+}
+
+// cookieHeader joins the pairs that the user gave as a header, those of a script, and the jar's, within [headerBytes].
+func cookieHeader(given, scripted []string, cookies []*http.Cookie, l *ledger) string {
+	pairs := slices.Concat(given, scripted)
+	for _, c := range cookies {
+		pairs = append(pairs, pairOf(c))
+	}
+	if header := strings.Join(pairs, "; "); len(header) <= headerBytes {
+		return header
+	}
+	standings := l.standings()
+	var offers []offer
+	for i, pair := range pairs[len(given):] {
+		s, known := standings[pair]
+		if !known && i >= len(scripted) {
+			s.rank = usersOwn
+		}
+		offers = append(offers, offer{pair, s})
+	}
+	return strings.Join(slices.Concat(given, fit(offers, headerBytes-len(strings.Join(given, "; ")))), "; ")
 }

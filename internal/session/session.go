@@ -13,21 +13,18 @@ import (
 type Session struct {
 	seeds    *seedHosts
 	header   http.Header
-	jar      http.CookieJar
+	jar      *jar
 	signedIn bool
 }
 
 // New returns a session whose secrets are the header and any credentials in the
 // seeds. Without a jar it keeps cookies of its own. It fails on a bad seed.
 func New(seeds []string, header http.Header, jar http.CookieJar) (*Session, error) {
-	s := &Session{seeds: newSeedHosts(), header: header, jar: jar}
+	s := &Session{seeds: newSeedHosts(), header: header, jar: newJar(jar)}
 	if err := s.seeds.read(seeds); err != nil {
 		return nil, err
 	}
 	s.signedIn = jar != nil || len(s.seeds.users) > 0 || hasCredentials(header)
-	if jar == nil {
-		s.jar = newSiteJars()
-	}
 	return s, nil
 }
 
@@ -82,7 +79,7 @@ func (s layer) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp.Request = req
 	if set := resp.Header["Set-Cookie"]; len(set) > 0 {
 		if !anonymous {
-			s.jar.SetCookies(req.URL, resp.Cookies())
+			s.jar.set(req.URL, set)
 		}
 		if s.signedIn {
 			for i, line := range set {
@@ -94,7 +91,7 @@ func (s layer) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (s *Session) sign(req *http.Request) *http.Request {
-	cookies := s.jar.Cookies(req.URL)
+	cookies, ledger := s.jar.cookies(req.URL)
 	var trusted bool
 	var user *url.Userinfo
 	if s.hasSecrets() {
@@ -105,14 +102,8 @@ func (s *Session) sign(req *http.Request) *http.Request {
 	}
 
 	req = req.Clone(req.Context())
-	if fromScript := req.Cookies(); len(fromScript) > 0 {
-		req.Header.Del("Cookie")
-		for _, c := range fromScript { // a rendered page may add cookies, but not replace the session's
-			if !slices.ContainsFunc(cookies, func(kept *http.Cookie) bool { return kept.Name == c.Name }) {
-				req.AddCookie(c)
-			}
-		}
-	}
+	scripted, cookies := withScripted(req, cookies)
+	req.Header.Del("Cookie")
 	if user != nil {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
@@ -125,22 +116,15 @@ func (s *Session) sign(req *http.Request) *http.Request {
 			req.Host = host
 		}
 	}
-	if len(cookies) > 0 {
-		req.Header.Set("Cookie", cookieHeader(req.Header["Cookie"], cookies))
+	given := strings.Join(req.Header["Cookie"], "; ")
+	scripted = slices.DeleteFunc(scripted, func(pair string) bool {
+		name, _, _ := cutPair(pair)
+		return strings.Contains("; "+given, "; "+name+"=")
+	})
+	if len(scripted)+len(cookies) > 0 {
+		req.Header.Set("Cookie", cookieHeader(req.Header["Cookie"], scripted, cookies, ledger))
 	}
 	return req
-}
-
-// cookieHeader sends values as they were given. Request.AddCookie would drop their quotes and backslashes.
-func cookieHeader(pairs []string, cookies []*http.Cookie) string {
-	for _, c := range cookies {
-		if c.Quoted {
-			pairs = append(pairs, c.Name+`="`+c.Value+`"`)
-		} else {
-			pairs = append(pairs, c.Name+"="+c.Value)
-		}
-	}
-	return strings.Join(pairs, "; ")
 }
 
 func redactCookie(line string) string {
