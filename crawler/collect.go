@@ -165,22 +165,9 @@ func (c *collector) addRedirect() {
 	if c.task.response.BadLocation {
 		p.Err = failure.New(ErrBadResponse, fmt.Errorf("the redirect's target %.200q is not a URL", p.Header.Get("Location")))
 	}
-	if p.Location == "" || p.Err != nil {
-		return
+	if p.Err == nil {
+		followRedirect(c)
 	}
-	e, err := redirectEntry(&c.task.entry, p)
-	if err != nil {
-		p.Err = err
-		return
-	}
-	e.Referrer = referrerAfterRedirect(&c.task.entry)
-	if e.IfSeen == frontier.Drop && (c.rules.MaxDepth != 0 || p.seed) {
-		e.IfSeen = frontier.Promote // a link may have queued the target deeper, and as no seed
-	}
-	if p.seed && !c.rules.Roots.Has(e.URL) && !c.rules.Excludes(e.URL) {
-		c.notes = append(c.notes, c.rules.Roots.NoteFor(e.URL))
-	}
-	c.offerEntry(e)
 }
 
 // addSitemap collects the URLs that a sitemap lists. They are one level deeper; nested sitemaps are not.

@@ -57,3 +57,28 @@ func redirectEntry(from *frontier.Entry, p *Page) (frontier.Entry, error) {
 	}
 	return e, nil
 }
+
+// followRedirect collects the entry for a page's Location, if it has one.
+func followRedirect(c *collector) {
+	p := c.page
+	if p.Location == "" {
+		return
+	}
+	e, err := redirectEntry(&c.task.entry, p)
+	if err != nil {
+		p.Err = err
+		return
+	}
+	if e.IfSeen == frontier.Drop && (c.rules.MaxDepth != 0 || p.seed) {
+		e.IfSeen = frontier.Promote // a link may have queued the target deeper, and as no seed
+	}
+	if p.seed && !c.rules.Roots.Has(e.URL) && !c.rules.Excludes(e.URL) {
+		c.notes = append(c.notes, c.rules.Roots.NoteFor(e.URL))
+	}
+	c.offerEntry(e)
+}
+
+// retryState is what a task knows of its entry's tries.
+type retryState struct{ paced bool }
+
+func (t *task) willRetry() bool { return t.run.polite.WillRetry(&t.entry, t.page.StatusCode) }

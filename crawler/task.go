@@ -25,7 +25,7 @@ type task struct {
 	entry frontier.Entry
 	page  *Page
 
-	paced    bool
+	retryState
 	response fetch.Response
 	body     fetch.Body
 	charge   int64 // against the backlog
@@ -68,7 +68,7 @@ func (t *task) Read(resp *fetch.Response) error {
 	}
 	p := t.page
 	t.copyHeaders()
-	if !t.run.polite.WillRetry(&t.entry, p.StatusCode) {
+	if !t.willRetry() {
 		p.plan.Need = t.defaultNeed()
 		t.run.plugins.onHeaders(p)
 	}
