@@ -1,7 +1,6 @@
 package job
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -52,15 +51,6 @@ func openOutput(path string) (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	return os.Create(path)
-}
-
-func writeFile(path string, content []byte) error {
-	file, err := openOutput(path)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
 }
 
 // reads protects a file from being named as an output.

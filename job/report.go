@@ -44,16 +44,20 @@ func (r Report) Write(ctx context.Context, env Env) error {
 	if site.Partial() {
 		env.Tell("The report is partial: the records do not show that the crawl reached the whole site.")
 	}
-	page, err := site.Page()
-	switch {
-	case err != nil || ctx.Err() != nil:
-		return errors.Join(err, ctx.Err())
-	case toStdout:
-		_, err = env.Stdout.Write(page)
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err = writeFile(r.Output, page); err == nil {
-		env.Tell(fmt.Sprintf("Wrote %s: %s, %s.", r.Output, display.Plural(int64(site.Len()), "URL"), display.Size(int64(len(page)))))
+	if toStdout {
+		_, err := site.WriteTo(env.Stdout)
+		return err
+	}
+	file, err := openOutput(r.Output)
+	if err != nil {
+		return err
+	}
+	size, err := site.WriteTo(file)
+	if err = errors.Join(err, file.Close()); err == nil {
+		env.Tell(fmt.Sprintf("Wrote %s: %s, %s.", r.Output, display.Plural(int64(site.Len()), "URL"), display.Size(size)))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ func TestReportOfACrawl(t *testing.T) {
 	succeed(t, "./site", "--with", "links,headers", "-o", "site.jsonl")
 	assert.Contains(t, succeed(t, "report", "site.jsonl", "-o", "report.html").stderr, "Wrote report.html: 2 URLs")
 	assert.Contains(t, contentsOf(t, "report.html"), "The home page")
+	assert.Contains(t, contentsOf(t, "report.html"), `"folder":"site"`)
 
 	piped := crawlWithInput(t, contentsOf(t, "site.jsonl")+`{"url":"ht`, "report", "-")
 	assert.Zero(t, piped.status)

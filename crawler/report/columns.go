@@ -1,98 +1,139 @@
 package report
 
 import (
-	"net/http"
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
-// columns is what the page's script reads. Each of the first group has an entry
-// for each record; URL goes on with those that are only referred or redirected to.
+// columns writes what the page's script reads. A row is an index into each column;
+// "url" goes on past the records with the URLs that have none.
 type columns struct {
-	URL      []string  `json:"url"`
-	Status   []int     `json:"status"`
-	Outcome  []outcome `json:"outcome"`
-	Type     []int     `json:"type"` // an index into Types
-	Bytes    []int64   `json:"bytes"`
-	Depth    []int     `json:"depth"`
-	MS       []float64 `json:"ms"`
-	Title    []string  `json:"title"`
-	Referrer []int     `json:"referrer"` // a row, or -1
-	Location []int     `json:"location"`
-	LinksOut []int     `json:"linksOut"`
-	LinksIn  []int     `json:"linksIn"`
-	Sources  [][]byte  `json:"sources"`
-
-	Types       []string        `json:"types"`
-	StatusText  map[int]string  `json:"statusText"`
-	Errors      map[int]failure `json:"errors"` // by row
-	Chains      [][]int         `json:"chains"`
-	SameContent [][]int         `json:"sameContent"`
-	SameTitle   [][]int         `json:"sameTitle"`
-	Untitled    []int           `json:"untitled"`
-	HasLinks    bool            `json:"hasLinks"`
-	Partial     bool            `json:"partial"`
-	First       time.Time       `json:"first,omitzero"`
-	Last        time.Time       `json:"last,omitzero"`
+	*Site
+	out        *stream
+	unrecorded []urlID
+	rules      []Rule
 }
 
-type failure struct {
-	Kind string `json:"kind"`
-	Text string `json:"text"`
+// about is what the page says of the crawl as a whole.
+type about struct {
+	Folder   string    `json:"folder"`
+	IsAudit  bool      `json:"isAudit"`
+	HasLinks bool      `json:"hasLinks"`
+	Partial  bool      `json:"partial"`
+	Notes    []string  `json:"notes,omitempty"`
+	First    time.Time `json:"first,omitzero"`
+	Last     time.Time `json:"last,omitzero"`
 }
 
-func (s *Site) columns() *columns {
+func (s *Site) writeColumns(out *stream) {
 	s.markLoops()
-	c := &columns{
-		StatusText: map[int]string{}, Errors: map[int]failure{}, HasLinks: s.hasLinks, Partial: s.Partial(), First: s.first, Last: s.last,
-		SameContent: s.groups(content), SameTitle: s.groups(pageTitle),
-	}
-	for _, n := range s.rows {
-		c.URL = append(c.URL, n.url)
-		n.location.linkFrom(n)
-	}
-	types := map[string]int{}
-	for _, n := range s.rows {
-		if _, known := types[n.contentType]; !known {
-			types[n.contentType], c.Types = len(c.Types), append(c.Types, n.contentType)
-		}
-		c.add(n, types[n.contentType])
-	}
-	for _, chain := range s.chains() {
-		var rows []int
+	s.metadata.close()
+	audit := cmp.Or(s.Audit, &Audit{Rules: recordRules, Findings: s.recordFindings})
+	c := &columns{Site: s, out: out, rules: slices.Clone(audit.Rules)}
+	_ = out.WriteByte('{')
+	writeMember(out, "about", about{folderName(s.Folder), s.Audit != nil, s.hasLinks, s.Partial(), audit.Notes, s.first, s.last})
+	c.writeFindings(audit)
+	c.writeRecords()
+	writeColumn(out, "chains", s.chains(), func(chain []urlID) (rows []int32) {
 		for _, hop := range chain {
 			rows = append(rows, c.rowOf(hop))
 		}
-		c.Chains = append(c.Chains, rows)
-	}
-	return c
+		return rows
+	})
+	// The rest adds to the URLs and the phrases, so they come last.
+	c.writeURLs()
+	writeColumn(out, "phrases", append([]span{{}}, s.phrases.spans...), s.phrases.arena.string)
+	_ = out.WriteByte('}')
 }
 
-func (c *columns) add(n *node, contentType int) {
-	referrer := c.rowOf(n.referrer)
-	// A referrer's own record has counted this link, unless it lists none, as a sitemap's does not.
-	if from := n.referrer; from != nil && (from.details == nil || from.links == 0 && from.location != n) {
-		n.linkFrom(from)
+func folderName(path string) string {
+	if path == "" {
+		return ""
 	}
-	c.Status, c.Outcome, c.Type = append(c.Status, n.status), append(c.Outcome, n.outcome()), append(c.Type, contentType)
-	c.Bytes, c.Depth, c.MS = append(c.Bytes, n.bytes), append(c.Depth, n.depth), append(c.MS, n.elapsedMS)
-	c.Title, c.Referrer, c.Location = append(c.Title, n.title), append(c.Referrer, referrer), append(c.Location, c.rowOf(n.location))
-	c.LinksOut, c.LinksIn, c.Sources = append(c.LinksOut, n.links), append(c.LinksIn, n.count), append(c.Sources, n.sources)
-	c.StatusText[n.status] = http.StatusText(n.status)
-	if n.errorKind != "" {
-		c.Errors[n.row] = failure{n.errorKind, n.errorText}
-	}
-	if n.isUntitled() {
-		c.Untitled = append(c.Untitled, n.row)
-	}
+	absolute, _ := filepath.Abs(path) // it gives "." a name
+	return filepath.Base(cmp.Or(absolute, path))
 }
 
-// rowOf gives a URL with no record a place after those that have one.
-func (c *columns) rowOf(n *node) int {
-	if n == nil {
-		return -1
+func (c *columns) writeFindings(audit *Audit) {
+	writeList(c.out, "findings", func(yield func([7]int32) bool) {
+		if audit.Findings == nil {
+			return
+		}
+		for f := range audit.Findings {
+			page := c.rowOf(c.urls.add(cmp.Or(f.Page, f.URL, "/")))
+			if !yield([...]int32{c.ruleOf(f.Rule), page, c.rowOf(c.urls.add(f.URL)), int32(f.Line),
+				int32(c.phrases.of(f.Detail)), int32(c.phrases.of(f.Text)), int32(c.phrases.of(f.File))}) {
+				return
+			}
+		}
+	})
+	writeColumn(c.out, "rules", c.rules, func(r Rule) [5]string {
+		return [...]string{r.Name, cmp.Or(r.Title, strings.ReplaceAll(r.Name, "_", " ")), r.Severity, r.Why, r.Fix}
+	})
+}
+
+// ruleOf adds a rule that the audit did not list, so that its findings are not lost.
+func (c *columns) ruleOf(name string) int32 {
+	i := slices.IndexFunc(c.rules, func(r Rule) bool { return r.Name == name })
+	if i < 0 {
+		i, c.rules = len(c.rules), append(c.rules, Rule{Name: name, Severity: "warning"})
 	}
-	if n.row < 0 {
-		n.row, c.URL = len(c.URL), append(c.URL, n.url)
+	return int32(i)
+}
+
+func (c *columns) writeRecords() {
+	out, entries := c.out, c.entries
+	writeColumn(out, "status", entries, func(e *entry) phrase { return e.status })
+	writeColumn(out, "error", entries, func(e *entry) phrase { return e.errorText })
+	writeColumn(out, "type", entries, func(e *entry) phrase { return e.contentType })
+	writeColumn(out, "change", entries, func(e *entry) phrase { return e.change })
+	writeColumn(out, "outcome", entries, func(e *entry) outcome { return e.outcome })
+	writeColumn(out, "bytes", entries, func(e *entry) int64 { return e.bytes })
+	writeColumn(out, "depth", entries, func(e *entry) int32 { return e.depth })
+	writeColumn(out, "ms", entries, func(e *entry) float32 { return e.elapsedMS })
+	writeColumn(out, "title", entries, func(e *entry) string { return c.arena.string(e.title) })
+	writeColumn(out, "location", entries, func(e *entry) int32 { return c.rowOf(e.location) })
+	writeColumn(out, "referrer", entries, func(e *entry) int32 { return c.rowOf(c.unlistedReferrer(e)) })
+	writeColumn(out, "links", entries, c.linkedRows)
+	writeColumn(out, "metadata", entries, func(e *entry) int32 { return e.metadata })
+	writeList(out, "metadataBlocks", slices.Values(c.metadata.closed))
+
+	type selected struct {
+		Row    int32           `json:"row"`
+		Values json.RawMessage `json:"values"`
 	}
-	return n.row
+	current := slices.DeleteFunc(c.data, func(d datum) bool { return d.record < entries[d.row].record })
+	writeColumn(out, "selected", current, func(d datum) selected { return selected{d.row, c.arena.bytes(d.json)} })
+}
+
+// linkedRows packs the rows of the fetched URLs that a page links to.
+func (c *columns) linkedRows(e *entry) []byte {
+	var rows []int32
+	for id := range c.linksOf(e) {
+		if to := c.entryOf(id); to != nil && to != e {
+			rows = append(rows, c.urls.row(id))
+		}
+	}
+	return pack(rows)
+}
+
+func (c *columns) writeURLs() {
+	ids := make([]urlID, 0, len(c.entries)+len(c.unrecorded))
+	for _, e := range c.entries {
+		ids = append(ids, e.url)
+	}
+	writeColumn(c.out, "url", append(ids, c.unrecorded...), c.urls.text)
+}
+
+// rowOf gives a URL with no record a place after those that have one. No URL is -1.
+func (c *columns) rowOf(id urlID) int32 {
+	if id != 0 && c.urls.row(id) < 0 {
+		c.urls.setRow(id, len(c.entries)+len(c.unrecorded))
+		c.unrecorded = append(c.unrecorded, id)
+	}
+	return c.urls.row(id)
 }

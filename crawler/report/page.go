@@ -1,51 +1,65 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 )
 
 //go:embed page
 var files embed.FS
 
+// scripts are in the order in which they run.
+var scripts = []string{"format", "rows", "links", "findings", "address", "widgets", "csv", "list",
+	"view-fix", "view-findings", "view-urls", "view-structure", "view-charts", "panel", "main"}
+
 // WriteTo writes the report as HTML. The Site must not be used afterwards.
 func (s *Site) WriteTo(w io.Writer) (int64, error) {
-	page, err := s.Page()
-	if err != nil {
-		return 0, err
+	style, script := embedded("report.css"), "\"use strict\";\n"
+	for _, name := range scripts {
+		script += embedded(name + ".js")
 	}
-	n, err := w.Write(page)
-	return int64(n), err
-}
-
-// Page returns the report as HTML. The Site must not be used afterwards.
-func (s *Site) Page() ([]byte, error) {
-	data, err := json.Marshal(s.columns()) // it escapes '<', so no title can close the element that holds it
-	if err != nil {
-		return nil, err
-	}
-	style := embedded("page/report.css")
-	script := "\"use strict\";\n" + embedded("page/rows.js", "page/widgets.js", "page/charts.js", "page/table.js", "page/tree.js", "page/main.js")
 	// Whatever the data holds, the browser runs only our script and fetches nothing.
-	policy := fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; style-src '%s'; script-src '%s'", digest(style), digest(script))
-	return []byte(strings.NewReplacer("{{policy}}", policy, "/*style*/", style, "/*script*/", script, "{{data}}", string(data)).
-		Replace(embedded("page/report.html"))), nil
+	policy := fmt.Sprintf("default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; style-src '%s'; script-src '%s'", digest(style), digest(script))
+	before, after, _ := strings.Cut(strings.NewReplacer("{{policy}}", policy, "/*style*/", style, "/*script*/", script).Replace(embedded("report.html")), "{{data}}")
+
+	counted := &counter{Writer: w}
+	out := &stream{Writer: bufio.NewWriterSize(counted, 64<<10)}
+	_, _ = out.WriteString(before)
+	s.writeColumns(out)
+	_, _ = out.WriteString(after)
+	err := cmp.Or(out.Flush(), out.err)
+	return counted.n, err
 }
 
-// embedded joins files, with the line endings that a browser would hash whatever a checkout has made of them.
-func embedded(names ...string) string {
-	var all strings.Builder
-	for _, name := range names {
-		text, _ := fs.ReadFile(files, name) // it is compiled in
-		all.Write(text)
-	}
-	return strings.ReplaceAll(all.String(), "\r\n", "\n")
+// Page returns what [Site.WriteTo] writes.
+func (s *Site) Page() ([]byte, error) {
+	var page bytes.Buffer
+	_, err := s.WriteTo(&page)
+	return page.Bytes(), err
+}
+
+type counter struct {
+	io.Writer
+	n int64
+}
+
+func (c *counter) Write(data []byte) (int, error) {
+	n, err := c.Writer.Write(data)
+	c.n += int64(n)
+	return n, err
+}
+
+// embedded returns a file with the line endings that a browser would hash, whatever a checkout has made of them.
+func embedded(name string) string {
+	text, _ := files.ReadFile("page/" + name) // it is compiled in
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 func digest(text string) string {

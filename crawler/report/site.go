@@ -1,31 +1,39 @@
-// Package report turns a crawl's records into one HTML page that needs no network.
+// Package report turns a crawl's records, and an audit's findings, into one HTML page that needs no network.
 //
-// The records go into the page as columns of JSON, with what links to each URL
-// packed into a few bytes a link. The page's script builds only the rows that
-// are on show, and only ever as text, so neither the size of a site nor what its
-// titles say can harm the reader.
+// A [Site] packs what it keeps of each record, and streams it into the page as columns of JSON. The
+// page's script groups the findings and builds only the rows that are on show, and only ever as
+// text, so neither the size of a site nor what its titles say can harm the reader.
 package report
 
 import (
-	"encoding/binary"
+	"cmp"
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/crawl/crawl/crawler/record"
-	"github.com/crawl/crawl/internal/urls"
 )
 
 // A Site gathers records. The zero value is ready.
 type Site struct {
-	// Folder is the name of the folder that was crawled, if the site is one.
+	// Folder is the path or the name of the folder that was crawled, if the site is one.
 	Folder string
 	// Audit is set, at any time before the page is written, for the report of an audit.
 	Audit *Audit
 
-	mu          sync.Mutex
-	nodes       map[uint64]*node // by key
-	rows        []*node          // those that have a record, in the order read
+	mu       sync.Mutex
+	urls     urlTable
+	entries  []*entry // by row, which is the order of each URL's first record
+	arena    arena
+	phrases  phrases
+	data     []datum
+	metadata blocks
+
+	added       int32 // how many records
+	previous    visit
 	first, last time.Time
 	hasLinks    bool
 	// all is the files as one, and partialFile says that one of them is no whole crawl by itself.
@@ -33,32 +41,21 @@ type Site struct {
 	partialFile bool
 }
 
-// A node is a URL that some record names.
-type node struct {
-	url string
-	// row is its index in the page's columns, or -1 while it has none.
-	row int
-	*details
-
-	// sources holds the rows that link here, each as a varint of its difference from the one before.
-	sources    []byte
-	lastSource int
-	count      int
+// A visit is one fetch of a URL. Under --each it has several records in a row.
+type visit struct {
+	url  urlID
+	at   int64
+	hash string
 }
 
-// details are what the report keeps of a record.
-type details struct {
-	status, depth            int
-	bytes                    int64
-	elapsedMS                float64
-	contentType, title, hash string
-	errorKind, errorText     string
-	referrer, location       *node
-	links                    int
+// A datum is one record's selected values.
+type datum struct {
+	row, record int32
+	json        span
 }
 
 // Len returns how many URLs have a record.
-func (s *Site) Len() int { return len(s.rows) }
+func (s *Site) Len() int { return len(s.entries) }
 
 // Partial reports whether the records may be only a part of their crawl, or of the site.
 func (s *Site) Partial() bool {
@@ -66,69 +63,73 @@ func (s *Site) Partial() bool {
 		return s.Audit.Partial
 	}
 	finished := s.all.Finished()
-	if finished == nil || s.partialFile && finished.URLs != int64(len(s.rows)) {
+	if finished == nil || s.partialFile && finished.URLs != int64(len(s.entries)) {
 		return true
 	}
-	return finished.Depth != nil && slices.ContainsFunc(s.rows, func(n *node) bool { return n.isPage() && n.depth == *finished.Depth })
+	return finished.Depth != nil && slices.ContainsFunc(s.entries, func(e *entry) bool { return e.isPage() && int(e.depth) == *finished.Depth })
 }
 
-// Add takes in a record. Of several for one URL, the last stands. It may be called from several goroutines.
+// Add takes in a record, and keeps no reference to it. Of several for one URL, the last stands.
+// It may be called from several goroutines.
 func (s *Site) Add(r *record.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.all.Add(r)
-	n := s.node(r.URL)
-	links := 0
-	if n.details == nil {
-		n.row, n.url = len(s.rows), r.URL
-		s.rows = append(s.rows, n)
-	} else {
-		links = n.links
-	}
-	if links == 0 {
-		for _, link := range r.Links {
-			s.node(link).linkFrom(n)
-		}
-		links = len(r.Links)
-		s.hasLinks = s.hasLinks || links > 0
-	}
-	n.details = &details{
-		status: r.Status, depth: r.Depth, bytes: r.Bytes, elapsedMS: r.ElapsedMS,
-		contentType: r.ContentType, title: r.Title, hash: r.Hash, errorKind: r.ErrorKind, errorText: r.Error,
-		referrer: s.node(r.Referrer), location: s.node(r.Location), links: links,
-	}
-	if at := r.FetchedAt; !at.IsZero() {
-		if s.first.IsZero() || at.Before(s.first) {
-			s.first = at
-		}
-		if at.After(s.last) {
-			s.last = at
-		}
-	}
-}
-
-// node returns nil for no URL.
-func (s *Site) node(url string) *node {
-	if url == "" {
-		return nil
-	}
-	if s.nodes == nil {
-		s.nodes = map[uint64]*node{}
-	}
-	key := urls.Key(url)
-	n := s.nodes[key]
-	if n == nil {
-		n = &node{url: url, row: -1}
-		s.nodes[key] = n
-	}
-	return n
-}
-
-func (n *node) linkFrom(source *node) {
-	if n == nil || n == source || n.count > 0 && n.lastSource == source.row {
+	if r.URL == "" {
 		return
 	}
-	n.sources = binary.AppendVarint(n.sources, int64(source.row-n.lastSource))
-	n.lastSource = source.row
-	n.count++
+	s.all.Add(r)
+	s.added++
+	s.Folder = cmp.Or(s.Folder, r.Folder)
+	s.addTime(r.FetchedAt)
+	id := s.urls.add(r.URL)
+	this := visit{id, r.FetchedAt.UnixNano(), r.Hash}
+	if isNextMatch := this == s.previous && r.Data != nil && r.Links == nil; !isNextMatch {
+		s.setEntry(id, r)
+	}
+	s.previous = this
+	if json.Valid(r.Data) {
+		s.data = append(s.data, datum{s.urls.row(id), s.added, put(&s.arena, []byte(r.Data))})
+	}
+}
+
+func (s *Site) setEntry(id urlID, r *record.Record) {
+	e := &entry{
+		url: id, record: s.added, outcome: outcomeOf(r), isHTML: r.IsHTML(), isCopy: isCopy(r),
+		depth: int32(r.Depth), bytes: r.Bytes, elapsedMS: float32(r.ElapsedMS), title: put(&s.arena, r.Title),
+		status: s.phrases.of(statusOf(r)), errorText: s.phrases.of(r.Error), contentType: s.phrases.of(r.ContentType), change: s.phrases.of(r.Change),
+		referrer: s.urls.add(r.Referrer), location: s.urls.add(r.Location),
+		links: s.packLinks(r.Links), listsLinks: len(r.Links) > 0, metadata: s.addMetadata(r),
+	}
+	if r.Hash != "" {
+		e.hash = xxh3.HashString(r.Hash)
+	}
+	s.hasLinks = s.hasLinks || e.listsLinks
+	old := s.entryOf(id)
+	if old == nil {
+		s.urls.setRow(id, len(s.entries))
+		s.entries = append(s.entries, e)
+		return
+	}
+	if e.hash != 0 && e.hash == old.hash { // the same bytes have the same links
+		e.links = cmp.Or(e.links, old.links)
+	}
+	e.listsLinks = e.listsLinks || old.listsLinks
+	*old = *e
+}
+
+func (s *Site) addTime(at time.Time) {
+	if !at.IsZero() && (s.first.IsZero() || at.Before(s.first)) {
+		s.first = at
+	}
+	if at.After(s.last) {
+		s.last = at
+	}
+}
+
+// entryOf returns nil for a URL with no record.
+func (s *Site) entryOf(id urlID) *entry {
+	if row := s.urls.row(id); row >= 0 && int(row) < len(s.entries) {
+		return s.entries[row]
+	}
+	return nil
 }

@@ -2,14 +2,19 @@ package report
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/crawl/crawl/crawler/extract"
 	"github.com/crawl/crawl/crawler/record"
 )
 
@@ -48,13 +53,54 @@ func largeSite(n int) []record.Record {
 	return records
 }
 
+// written is the part of a page's data that these tests look at.
+type written struct {
+	About                     about
+	URL, Title, Phrases       []string
+	Status, Outcome, Referrer []int
+	Links                     [][]byte
+	Chains                    [][]int
+	Findings                  [][7]int
+	Rules                     [][5]string
+	Selected                  []struct{ Values map[string]string }
+}
+
+func dataOf(t *testing.T, s *Site) (w written) {
+	html, err := s.Page()
+	require.NoError(t, err)
+	_, data, _ := bytes.Cut(html, []byte(`type="application/json">`))
+	data, _, _ = bytes.Cut(data, []byte("</script>"))
+	require.NoError(t, json.Unmarshal(data, &w))
+	return w
+}
+
+// found gives each finding as "rule page url".
+func (w written) found() (all []string) {
+	for _, f := range w.Findings {
+		text := w.Rules[f[0]][0] + " " + w.URL[f[1]]
+		if f[2] >= 0 {
+			text += " " + w.URL[f[2]]
+		}
+		all = append(all, strings.ReplaceAll(text, "http://a", ""))
+	}
+	return all
+}
+
+func failed(path string, status int, referrer string) record.Record {
+	r := record.Record{URL: "http://a" + path, Status: status}
+	if referrer != "" {
+		r.Referrer, r.Depth = "http://a"+referrer, 1
+	}
+	return r
+}
+
 func TestFilesAreReadHoweverTheyWereSaved(t *testing.T) {
-	const clean = `{"url":"http://a/","status":200,"title":"é","data":{"x":[1]},"later":1}` + "\n" + `{"url":"http://a/x","status":404}` + "\n"
-	read := func(text string) (*columns, int) {
+	const clean = `{"url":"http://a/","status":200,"title":"é","data":{"x":"1"},"later":1}` + "\n" + `{"url":"http://a/x","status":404}` + "\n"
+	read := func(text string) (written, int) {
 		var s Site
 		torn, err := s.Read(strings.NewReader(text), "f")
 		require.NoError(t, err)
-		return s.columns(), torn
+		return dataOf(t, &s), torn
 	}
 	want, _ := read(clean)
 	require.Equal(t, []string{"é", ""}, want.Title)
@@ -87,41 +133,94 @@ func TestABadLineIsNamed(t *testing.T) {
 	}
 }
 
-func TestAURLWithSeveralRecordsCountsOnce(t *testing.T) {
-	c := siteOf(moved("/", "/x"), page("/x", "X", "1", "/", "/x"), page("/", "Home", "2", "/%78", "/x"), page("/", "Home", "2", "/x")).columns()
-	assert.Equal(t, []int{200, 200}, c.Status)
-	assert.Equal(t, []int{1, 1}, c.LinksIn)
-	assert.Empty(t, c.SameContent)
-	assert.Empty(t, c.Chains)
+func TestFindingsFromRecords(t *testing.T) {
+	with := func(r record.Record, m extract.Metadata) record.Record {
+		r.Metadata = &m
+		return r
+	}
+	gone, image := failed("/gone", 404, "/"), page("/image", "", "9")
+	image.ContentType = "image/png"
+	for name, c := range map[string]struct {
+		records []record.Record
+		want    []string
+	}{
+		"each page that links to a 404": {[]record.Record{page("/", "A", "1", "/gone", "/%67one"), page("/b", "B", "2", "/gone"), gone},
+			[]string{"broken_link / /gone", "broken_link /b /gone"}},
+		"the referrer, where there are no links": {[]record.Record{page("/", "A", "1"), gone}, []string{"broken_link / /gone"}},
+		"a referrer with no record":              {[]record.Record{gone}, []string{"broken_link / /gone"}},
+		"the pages that lead to a 404 by a redirect": {
+			[]record.Record{page("/", "A", "1", "/old"), page("/b", "B", "2", "/old"), moved("/old", "/gone"), failed("/gone", 404, "/old")},
+			[]string{"broken_link / /old", "broken_link /b /old"}},
+		"a seed that fails, once":       {[]record.Record{moved("/", "/gone"), failed("/gone", 500, "")}, []string{"broken_link / /"}},
+		"a refusal is no broken link":   {[]record.Record{page("/", "A", "1"), failed("/x", 403, "/")}, []string{"blocked_link / /x"}},
+		"two redirects, and not one":    {[]record.Record{page("/", "A", "1", "/1", "/2"), moved("/1", "/2"), moved("/2", "/")}, []string{"redirect_chain / /1"}},
+		"a loop":                        {[]record.Record{page("/", "A", "1", "/1"), moved("/1", "/2"), moved("/2", "/1")}, []string{"broken_link / /1"}},
+		"a later record's links stand":  {[]record.Record{page("/", "A", "1", "/gone"), gone, failed("/new", 404, "/"), page("/", "A", "2", "/new")}, []string{"broken_link / /new"}},
+		"even if it has none":           {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/", "A", "2")}, nil},
+		"unless its bytes are the same": {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/", "A", "1")}, []string{"broken_link / /gone"}},
+		"a URL that was mended":         {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/gone", "B", "2")}, nil},
+		"titles of pages that were read": {[]record.Record{page("/0", "A", "1"), page("/1", "A", "2"), page("/2", "", "3"), page("/3", "", ""), image},
+			[]string{"title_duplicate /0", "title_duplicate /1", "title_missing /2"}},
+		"a copy is not also a duplicate title": {[]record.Record{page("/0", "A", "1"), page("/1", "A", "1")}, []string{"duplicate_content /1 /0"}},
+		"pages that are not to be indexed": {[]record.Record{with(page("/0", "A", "1"), extract.Metadata{Canonical: "http://a/0"}),
+			with(page("/0?reply=1", "A", "2"), extract.Metadata{Canonical: "http://a/0"}), with(page("/1", "A", "1"), extract.Metadata{NoIndex: true})}, nil},
+	} {
+		assert.ElementsMatch(t, c.want, dataOf(t, siteOf(c.records...)).found(), name)
+	}
+}
+
+func TestMatchesOfOneVisitAddUpAndALaterVisitReplacesThem(t *testing.T) {
+	match := func(hash, name string, links ...string) record.Record {
+		r := page("/", "A", hash, links...)
+		r.Data = json.RawMessage(`{"name":"` + name + `"}`)
+		return r
+	}
+	w := dataOf(t, siteOf(match("1", "old"), match("2", "tea", "/gone"), match("2", "</script>"), failed("/gone", 404, "")))
+	require.Len(t, w.Selected, 2)
+	assert.Equal(t, []string{"tea", "</script>"}, []string{w.Selected[0].Values["name"], w.Selected[1].Values["name"]})
+	assert.Equal(t, []string{"broken_link / /gone"}, w.found())
+}
+
+func TestAnAuditsFindingsStandAlone(t *testing.T) {
+	s := &Site{Folder: "site/public/"}
+	var adding sync.WaitGroup
+	for _, r := range []record.Record{page("/", "", "1", "/gone"), failed("/gone", 404, "/")} {
+		adding.Go(func() { s.Add(&r) })
+	}
+	adding.Wait()
+	s.Audit = &Audit{Rules: []Rule{{Name: "orphan"}}, Findings: slices.Values([]Finding{
+		{Rule: "orphan", Page: "http://a/"}, {Rule: "unlisted", Page: "http://a/unfetched", URL: "http://a/#x"}})}
+	w := dataOf(t, s)
+	assert.Equal(t, []string{"orphan /", "unlisted /unfetched /#x"}, w.found())
+	assert.Equal(t, about{Folder: "public", IsAudit: true, HasLinks: true}, w.About)
 }
 
 func TestOutcomes(t *testing.T) {
-	for want, all := range map[outcome][]details{
-		ok:         {{status: 200}, {status: 304}},
-		redirected: {{status: 302}},
-		blocked:    {{status: 403}, {errorKind: "robots"}, {status: 200, errorKind: "too_large"}},
-		broken:     {{status: 404}, {status: 500}, {errorKind: "dns"}, {status: 302, errorKind: "redirect_loop"}},
+	for want, all := range map[outcome][]record.Record{
+		ok:         {{Status: 200}, {Status: 304}},
+		redirected: {{Status: 302}},
+		blocked:    {{Status: 403}, {ErrorKind: "robots"}, {Status: 200, ErrorKind: "too_large"}},
+		broken:     {{Status: 404}, {Status: 500}, {ErrorKind: "dns"}, {Status: 302, ErrorKind: "redirect_loop"}, {ErrorKind: "of_a_later_version"}},
 	} {
-		for _, d := range all {
-			assert.Equal(t, want, d.outcome(), d)
+		for _, r := range all {
+			assert.Equal(t, want, outcomeOf(&r), r)
+			assert.NotContains(t, statusOf(&r), "_")
 		}
 	}
 }
 
 func TestRedirectChains(t *testing.T) {
-	c := siteOf(moved("/2", "/3"), moved("/1", "/2"), page("/3", "", ""), moved("/x", "/y"), moved("/y", "/x"), moved("/out", "/unseen")).columns()
-	assert.Equal(t, [][]int{{1, 0, 2}, {3, 4, 3}, {5, 6}}, c.Chains)
-	assert.Equal(t, "http://a/unseen", c.URL[6])
-	assert.Equal(t, []outcome{redirected, redirected, ok, broken, broken, redirected}, c.Outcome)
+	w := dataOf(t, siteOf(moved("/2", "/3"), moved("/1", "/2"), page("/3", "", ""), moved("/x", "/y"), moved("/y", "/x"), moved("/out", "/unseen")))
+	assert.Equal(t, [][]int{{1, 0, 2}, {3, 4, 3}, {5, 6}}, w.Chains)
+	assert.Equal(t, "http://a/unseen", w.URL[6])
+	assert.Equal(t, []int{1, 1, 0, 3, 3, 1}, w.Outcome)
 }
 
-func TestDuplicatesAndTitlesAreOfPagesThatWereRead(t *testing.T) {
-	gone, image := page("/gone", "A", "1"), page("/image", "", "3")
-	gone.Status, image.ContentType = 404, "image/png"
-	c := siteOf(page("/0", "A", "1"), page("/1", "A", "2"), page("/2", "", "1"), page("/3", "", ""), page("/4", "B", ""), gone, image).columns()
-	assert.Equal(t, [][]int{{0, 2}}, c.SameContent)
-	assert.Equal(t, [][]int{{0, 1}}, c.SameTitle)
-	assert.Equal(t, []int{2}, c.Untitled)
+func TestAWriteThatFailsIsReported(t *testing.T) {
+	reader, writer := io.Pipe()
+	require.NoError(t, reader.Close())
+	_, err := siteOf(page("/", "A", "1")).WriteTo(writer)
+	assert.ErrorIs(t, err, io.ErrClosedPipe)
 }
 
 func BenchmarkReport(b *testing.B) {
@@ -135,8 +234,8 @@ func BenchmarkReport(b *testing.B) {
 		var s Site
 		_, err := s.Read(bytes.NewReader(lines), "records")
 		require.NoError(b, err)
-		html, err := s.Page()
+		size, err := s.WriteTo(io.Discard)
 		require.NoError(b, err)
-		b.ReportMetric(float64(len(html))/1e6, "page-MB")
+		b.ReportMetric(float64(size)/1e6, "page-MB")
 	}
 }

@@ -1,75 +1,50 @@
 // The records. A row is an index into each column of data.
 const data = JSON.parse(document.getElementById("data").textContent);
-const rows = data.status.map((_, row) => row);
+const { about, phrases } = data;
+const rows = range(data.status.length);
 const [OK, REDIRECTED, BLOCKED, BROKEN] = [0, 1, 2, 3];
+const outcomes = ["ok", "redirected", "blocked", "broken"];
 const outcomeNames = ["OK", "Redirected", "Blocked", "Broken"];
-const outcomeClasses = ["ok", "redirected", "blocked", "broken"];
 
-const hasRecord = (row) => row < rows.length;
-const typeOf = (row) => data.types[data.type[row]];
-const statusOf = (row) => data.errors[row]?.kind ?? String(data.status[row] || "none");
-const reasonOf = (row) => data.errors[row]?.text ?? data.statusText[data.status[row]];
+const hasRecord = (row) => row >= 0 && row < rows.length;
+const phraseOf = (column) => (row) => phrases[column[row]] ?? "";
+const statusOf = phraseOf(data.status), typeOf = phraseOf(data.type), changeOf = phraseOf(data.change);
+const errorOf = (row) => local(phraseOf(data.error)(row));
+const isPage = (row) => data.outcome[row] === OK && typeOf(row).includes("html");
 const originOf = (url) => /^[a-z]+:\/\/[^/]*|/.exec(url)[0];
-const sum = (list, value) => list.reduce((total, item) => total + value(item), 0);
 
-// groupBy returns [key, rows] pairs, largest first.
-function groupBy(list, keyOf) {
-  const groups = new Map();
-  for (const row of list) {
-    const key = keyOf(row);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(row);
-  }
-  return [...groups].sort((a, b) => b[1].length - a[1].length);
-}
+// The site is where the seeds led. It may have fewer URLs than one that it links to.
+const startRows = rows.filter((row) => data.depth[row] === 0 && data.outcome[row] === OK);
+const origins = groupBy(startRows.length ? startRows : rows, (row) => originOf(data.url[row]));
+const home = origins[0]?.[0] ?? "";
+const pageCount = sum(rows, (row) => isPage(row) && (data.title[row] !== "" || data.url[row].startsWith(home)));
 
-const origins = groupBy(rows, (row) => originOf(data.url[row]));
-const home = origins[0][0];
+// A folder with no address of its own is crawled at this one, which means nothing to a reader.
+const placeholder = "http://site.invalid";
+const local = (text) => text.replaceAll(placeholder + "/", "/");
+const siteName = about.folder || (home === placeholder ? "Local folder" : home.replace(/^[a-z]+:\/\//, "") || "Records");
 
-// readable decodes letters and digits only, so that no escape can disguise a URL.
-function readable(url) {
-  return url.replace(/(%[89a-f][0-9a-f])+/gi, (escaped) => {
-    try {
-      const text = decodeURIComponent(escaped);
-      return /^[\p{L}\p{N}\p{M}]+$/u.test(text) ? text : escaped;
-    } catch {
-      return escaped;
-    }
-  });
-}
+const addressOf = (row) => local(data.url[row] ?? "");
+const shortened = (text) => readable(local(home ? text.replaceAll(" " + home + "/", " /") : text));
 
 function nameOf(row) {
-  const url = data.url[row];
-  return readable(url.startsWith(home + "/") ? url.slice(home.length) : url);
+  const url = data.url[row] ?? "";
+  return readable(url.startsWith(home + "/") ? url.slice(home.length) : local(url));
 }
 
-// sourcesOf unpacks the rows that link to a row: zigzag varints, each a difference from the last.
-function sourcesOf(row) {
-  const sources = [];
-  let source = 0, value = 0, shift = 0;
-  for (const char of atob(data.sources[row] ?? "")) {
-    const byte = char.charCodeAt(0);
-    value |= (byte & 0x7f) << shift;
-    shift += 7;
-    if (byte < 0x80) {
-      sources.push((source += (value >>> 1) ^ -(value & 1)));
-      value = shift = 0;
-    }
-  }
-  return sources;
-}
+// rowAt finds a URL as the report's own address spells it. No such URL is -1.
+const rowAt = (address) => data.url.findIndex((url) => url.endsWith(address) && local(url) === address);
 
-const count = new Intl.NumberFormat("en").format;
-const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
-const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+// A page has one set of selected values, or one for each match of --each.
+const selected = Map.groupBy(data.selected.filter(({ values }) => values instanceof Object), ({ row }) => row);
+const selectedOf = (row) => (selected.get(row) ?? []).map(({ values }) => values);
+const selectedNames = [...new Set(data.selected.flatMap(({ values }) => Object.keys(values ?? {})))];
 
-function size(bytes) {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
-  return `${rounded(bytes / 1000 ** power)} ${units[power]}`;
-}
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
 
-function duration(ms) {
-  const [unit, name] = [[3600e3, "h"], [60e3, "min"], [1e3, "s"]].find(([unit]) => ms >= unit) ?? [1, "ms"];
-  return `${rounded(ms / unit)} ${name}`;
+async function metadataOf(row) {
+  const line = data.metadata[row], i = data.metadataBlocks.findIndex(({ last }) => last >= line);
+  const inflated = new Blob([bytesOf(data.metadataBlocks[i].deflated)]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+  const lines = (await new Response(inflated).text()).split("\n");
+  return JSON.parse(lines[line - 1 - (data.metadataBlocks[i - 1]?.last ?? 0)]);
 }

@@ -1,4 +1,4 @@
-// The parts that the sections are made of. Strings only ever become text nodes.
+// The parts that the views are made of. Strings only ever become text nodes.
 const byID = (id) => document.getElementById(id);
 
 // make builds an element from "tag.class.class".
@@ -6,12 +6,21 @@ function make(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  element.append(...children.flat().filter(Boolean));
+  element.append(...children.flat(2).filter(Boolean));
   return element;
 }
 
+function set(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return element;
+}
+
+const keyed = (key, element) => set(element, { "data-key": key });
 const button = (name, onclick, ...children) => Object.assign(make("button." + name, ...children), { type: "button", onclick });
-const clipped = (name, text) => Object.assign(make(name + ".clip", text), { title: text });
+const link = (name, wanted, ...children) => set(make("a." + name, ...children), { href: addressFor(wanted) });
+const heading = (...children) => set(make("h2", ...children), { tabindex: -1 });
+const note = (text) => text && make("span.note", text);
+const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 function meter(share, colour) {
   const fill = make("i." + colour);
@@ -20,69 +29,32 @@ function meter(share, colour) {
   return make("span.meter", fill);
 }
 
-function badge(row) {
-  if (!hasRecord(row)) return make("span.badge", "not crawled");
-  return Object.assign(make("span.badge." + outcomeClasses[data.outcome[row]], statusOf(row)), { title: reasonOf(row) });
-}
+const statusBadge = (row) => (hasRecord(row) ? make("span.badge." + outcomes[data.outcome[row]], statusOf(row)) : make("span.badge", "Not crawled"));
+const severityBadge = (severity) => make("span.badge." + severity, capital(severity));
+const countBadges = (counts) => make("span.badges", severities.map((name, i) => counts[i] > 0 && make("span.badge." + name, plural(counts[i], name))));
 
-function urlOf(row) {
-  if (!hasRecord(row)) return clipped("span.url", nameOf(row));
-  return Object.assign(button("url.clip", () => showDetails(row), nameOf(row)), { title: data.url[row] });
-}
+// urlLink opens a URL's panel over the present view.
+const urlLink = (row, name = nameOf(row)) => link("url", { ...state, url: addressOf(row) }, name);
 
-const line = (...children) => make("div.line", ...children);
-const urlLine = (row) => line(badge(row), urlOf(row), data.title[row] && clipped("span.note", data.title[row]));
-
-// paged draws a list a page at a time, so that its length costs nothing.
-function paged(items, draw, { perPage = 10, empty = "None.", frame = (drawn) => drawn } = {}) {
-  if (!items?.length) return make("p.empty", empty);
-  const list = make("div"), pages = Math.ceil(items.length / perPage);
-  const show = (page, focused) => {
-    const from = page * perPage, shown = items.slice(from, from + perPage);
-    const turns = [["First", 0], ["Previous", page - 1], ["Next", page + 1], ["Last", pages - 1]].map(([label, to], i) =>
-      Object.assign(button("turn", () => show(to, i), label), { disabled: to < 0 || to >= pages || to === page }));
-    list.replaceChildren(...frame(shown.map(draw)));
-    if (pages > 1) {
-      list.append(make("div.pager", make("span.note", `${count(from + 1)}–${count(from + shown.length)} of ${count(items.length)}`), turns));
-    }
-    turns[focused]?.focus({ preventScroll: true });
-    if (focused !== undefined) list.lastChild.scrollIntoView({ block: "nearest" });
+// pager leads through a list's pages, which count from 1. Its buttons stay enabled, so that none loses the focus.
+function pager(total, perPage, page, turnTo) {
+  const last = Math.ceil(total / perPage);
+  if (last < 2) return null;
+  const turn = ([label, to]) => {
+    const stays = to < 1 || to > last || to === page;
+    return set(keyed(label, button("control", () => stays || turnTo(to, label), label)), { "aria-disabled": stays });
   };
-  show(0);
+  return make("div.pager", note(`${count((page - 1) * perPage + 1)}–${count(Math.min(total, page * perPage))} of ${count(total)}`),
+    [["First", 1], ["Previous", page - 1], ["Next", page + 1], ["Last", last]].map(turn));
+}
+
+// paged draws a short list a page at a time, so that its length costs nothing.
+function paged(items, draw) {
+  const list = make("div.card.lines"), perPage = 10;
+  const turnTo = (page, label) => {
+    list.replaceChildren(...items.slice((page - 1) * perPage, page * perPage).map(draw), pager(items.length, perPage, page, turnTo) ?? "");
+    if (label) list.querySelector(`[data-key=${label}]`).focus();
+  };
+  turnTo(1);
   return list;
 }
-
-// folded builds its contents when it is first opened.
-function folded(summary, contents) {
-  const element = make("details", make("summary.line", summary));
-  element.addEventListener("toggle", () => element.append(make("div.inside", contents())), { once: true });
-  return element;
-}
-
-function showDetails(row) {
-  const dialog = byID("details"), url = data.url[row];
-  const facts = [
-    ["Status", data.status[row] > 0 && `${data.status[row]} ${data.statusText[data.status[row]]}`],
-    ["Error", data.errors[row]?.text],
-    ["Redirects to", data.location[row] >= 0 && urlOf(data.location[row])],
-    ["Title", data.title[row]],
-    ["Type", typeOf(row)],
-    ["Size", data.bytes[row] > 0 && size(data.bytes[row])],
-    ["Response time", data.ms[row] > 0 && duration(data.ms[row])],
-    ["Depth", count(data.depth[row])],
-    ["First found on", data.referrer[row] >= 0 && urlOf(data.referrer[row])],
-    ["Links to", data.linksOut[row] > 0 && plural(data.linksOut[row], "URL")],
-  ].filter(([, value]) => value);
-  const address = make("a", readable(url));
-  if (/^https?:\/\//.test(url)) Object.assign(address, { href: url, target: "_blank", rel: "noreferrer" });
-  dialog.replaceChildren(make("div",
-    make("header", badge(row), button("turn", () => dialog.close(), "Close")),
-    make("h2", address),
-    make("dl", facts.flatMap(([name, value]) => [make("dt", name), make("dd", value)])),
-    make("h3", `Linked from ${plural(data.linksIn[row], "URL")}`),
-    !data.hasLinks && make("p.note", onlyFirstReferrer),
-    make("div.card.list", paged(sourcesOf(row), urlLine, { empty: "No record links here." }))));
-  if (!dialog.open) dialog.showModal();
-}
-
-const onlyFirstReferrer = "These records name only each URL’s first referrer: crawl --with links to see them all.";

@@ -1,0 +1,51 @@
+// The findings, and what they come down to.
+const severities = ["error", "warning", "notice"];
+const rules = data.rules.map(([name, title, severity, why, fix]) => (
+  { name, title: capital(title), severity: severities.includes(severity) ? severity : "warning", why, fix, findings: [] }));
+const rankOf = (rule) => severities.indexOf(rule.severity);
+const linkRules = ["broken_link", "missing_anchor", "redirect_loop", "blocked_link"];
+
+// A finding's cause is the other URL concerned or, if there is none, what is said of it.
+const findings = data.findings.map(([rule, page, url, line, detail, text, file]) => {
+  const finding = { rule: rules[rule], page, url: url === page ? -1 : url, line, detail: phrases[detail], text: phrases[text], file: phrases[file] };
+  finding.rule.findings.push(finding);
+  return finding;
+});
+data.findings = null;
+const causeOf = (finding) => (finding.url >= 0 ? finding.url : finding.detail);
+const causeName = (finding) => (finding.url >= 0 ? addressOf(finding.url) : local(finding.detail));
+const pageOf = (finding) => finding.page;
+const findingsOn = once(() => Map.groupBy(findings, pageOf));
+
+// What half of a site's pages have in common, they hardly have from their authors.
+const isTemplate = (pages) => pages >= 3 && pages >= pageCount / 2;
+
+// fixesOf divides one rule's findings into things to fix, largest first. Each finding goes with
+// those that share its cause or with those that share its page, whichever are more.
+function fixesOf(list) {
+  const onPage = Map.groupBy(list, pageOf), fixes = [], left = [];
+  for (const members of Map.groupBy(list, causeOf).values()) {
+    const pages = distinct(members, pageOf), template = isTemplate(pages), taken = [];
+    for (const finding of members) (template || pages > 1 && pages >= onPage.get(finding.page).length ? taken : left).push(finding);
+    if (taken.length) fixes.push({ members: taken, pages: distinct(taken, pageOf), template });
+  }
+  for (const members of Map.groupBy(left, pageOf).values()) fixes.push({ members, pages: 1, template: false });
+  return fixes.sort((a, b) => b.members.length - a.members.length);
+}
+
+for (const rule of rules) {
+  rule.pages = distinct(rule.findings, pageOf);
+  rule.fixes = once(() => fixesOf(rule.findings));
+}
+const failedRules = rules.filter((rule) => rule.findings.length).sort((a, b) => rankOf(a) - rankOf(b) || b.findings.length - a.findings.length);
+
+// pagesOf returns the pages that have findings, with their number of each severity, worst first.
+function pagesOf(list) {
+  return [...Map.groupBy(list, pageOf)].map(([page, members]) => {
+    const counts = [0, 0, 0];
+    for (const { rule } of members) counts[rankOf(rule)]++;
+    return { page, members, counts };
+  }).sort((a, b) => b.counts[0] - a.counts[0] || b.counts[1] - a.counts[1] || b.counts[2] - a.counts[2]);
+}
+
+const worstFirst = (list) => list.toSorted((a, b) => rankOf(a.rule) - rankOf(b.rule) || a.line - b.line);
