@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -8,8 +9,9 @@ import (
 )
 
 const (
-	slabLength = 256
-	textLength = 16 << 10
+	slabLength      = 256
+	usualAttributes = 8
+	textLength      = 16 << 10
 )
 
 // A slabList hands out zeroed values from slabs.
@@ -27,12 +29,8 @@ func (s *slabList[T]) grow(pool *sync.Pool) {
 }
 
 func (s *slabList[T]) release(pool *sync.Pool) {
-	for i, slab := range s.slabs {
-		if i == len(s.slabs)-1 {
-			clear(s.current)
-		} else {
-			clear(slab[:])
-		}
+	for _, slab := range s.slabs {
+		clear(slab[:])
 		pool.Put(slab)
 	}
 	clear(s.slabs)
@@ -60,18 +58,30 @@ func (a *arena) newNode() *html.Node {
 	return &s.current[len(s.current)-1]
 }
 
-// newAttributes returns a list with no spare capacity, so that appending to it harms no other.
-func (a *arena) newAttributes(n int) []html.Attribute {
+// attributeRoom returns an empty list with room for most tags. Pass it to keepAttributes once it is filled.
+func (a *arena) attributeRoom() []html.Attribute {
 	s := &a.attributes
-	if len(s.current)+n > cap(s.current) {
-		if n > slabLength/8 {
-			return make([]html.Attribute, n)
-		}
+	if cap(s.current)-len(s.current) < usualAttributes {
 		s.grow(&attributeSlabs)
 	}
-	start := len(s.current)
-	s.current = s.current[:start+n]
-	return s.current[start : start+n : start+n]
+	return s.current[len(s.current):]
+}
+
+// keepAttributes returns the list with no spare capacity, so that appending to it harms no other.
+func (a *arena) keepAttributes(list []html.Attribute) []html.Attribute {
+	if len(list) == 0 {
+		return nil
+	}
+	a.attributes.current = extend(a.attributes.current, len(list))
+	return slices.Clip(list)
+}
+
+// extend adds to a buffer the n values that were appended after it, unless they outgrew it and moved.
+func extend[T any](buffer []T, n int) []T {
+	if n > cap(buffer)-len(buffer) {
+		return buffer
+	}
+	return buffer[:len(buffer)+n]
 }
 
 // textRoom returns an empty buffer with room for n bytes. Pass it to keepText once it is filled.
@@ -83,9 +93,7 @@ func (a *arena) textRoom(n int) []byte {
 }
 
 func (a *arena) keepText(text []byte) string {
-	if len(text) <= cap(a.text)-len(a.text) { // or else it outgrew its room, and moved
-		a.text = a.text[:len(a.text)+len(text)]
-	}
+	a.text = extend(a.text, len(text))
 	return asString(text)
 }
 

@@ -64,7 +64,7 @@ func (b *builder) reset() {
 	b.page, b.memory, b.token, b.joined = nil, nil, token{}, nil
 	b.document, b.head, b.form = nil, nil, nil
 	b.templateModes = b.templateModes[:0]
-	b.pending, b.open.elements, b.active.entries = emptied(b.pending), emptied(b.open.elements), emptied(b.active.entries)
+	b.open.elements, b.active.entries = emptied(b.open.elements), emptied(b.active.entries)
 }
 
 func emptied[T any](list []T) []T {
@@ -77,6 +77,9 @@ func emptied[T any](list []T) []T {
 
 func (b *builder) build() error {
 	for !b.budget.spent() {
+		if b.isSimple() {
+			b.readSimple()
+		}
 		inForeign := len(b.open.elements) > 0 && b.open.top().is(foreign)
 		b.next(inForeign)
 		last := b.token.kind == endOfInput

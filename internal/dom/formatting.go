@@ -44,6 +44,16 @@ func (l *formattingList) add(n *html.Node) {
 
 func (l *formattingList) remove(i int) { l.entries = slices.Delete(l.entries, i, i+1) }
 
+// dropLast removes n if it is the last entry.
+func (l *formattingList) dropLast(n *html.Node) bool {
+	last := len(l.entries) - 1
+	if last < 0 || l.entries[last] != n {
+		return false
+	}
+	l.entries = l.entries[:last]
+	return true
+}
+
 // find looks no further than the last marker.
 func (l *formattingList) find(name atom.Atom) int {
 	for i := len(l.entries) - 1; i >= 0 && l.entries[i] != nil; i-- {
@@ -63,11 +73,20 @@ func (l *formattingList) findNode(n *html.Node) int {
 	return -1
 }
 
+func (b *builder) mustReopen() bool {
+	n := len(b.active.entries)
+	return n > 0 && b.isClosed(b.active.entries[n-1])
+}
+
+func (b *builder) isClosed(entry *html.Node) bool {
+	return entry != nil && b.open.findNode(entry, wholeStack) < 0
+}
+
 // reopenFormatting reconstructs the active formatting elements: those that were closed without their end tags.
 func (b *builder) reopenFormatting() {
 	entries := b.active.entries
 	i := len(entries)
-	for i > 0 && entries[i-1] != nil && b.open.findNode(entries[i-1], wholeStack) < 0 {
+	for i > 0 && b.isClosed(entries[i-1]) {
 		i--
 	}
 	for ; i < len(entries); i++ {
@@ -80,7 +99,7 @@ func (b *builder) reopenFormatting() {
 
 func (b *builder) cloneFormatting(n *html.Node) element {
 	clone := b.newNode(html.ElementNode, n.Data)
-	clone.DataAtom, clone.Attr = n.DataAtom, b.keepAttributes(n.Attr)
+	clone.DataAtom, clone.Attr = n.DataAtom, b.copyAttributes(n.Attr)
 	for _, a := range n.Attr {
 		b.budget.steps += stepsPerCopiedByte * (len(a.Key) + len(a.Val))
 	}

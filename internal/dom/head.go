@@ -15,7 +15,7 @@ func (b *builder) initial() {
 	case t.kind == doctype:
 		d := parseDoctype(t.data)
 		n := b.newNode(html.DoctypeNode, d.name)
-		n.Attr = b.keepAttributes(d.identifiers)
+		n.Attr = b.copyAttributes(d.identifiers)
 		b.document.AppendChild(n)
 		b.mode, b.quirks = beforeHTML, d.isQuirky()
 	default:

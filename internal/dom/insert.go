@@ -14,6 +14,11 @@ func (b *builder) newNode(kind html.NodeType, data string) *html.Node {
 	return n
 }
 
+func (b *builder) copyAttributes(list []html.Attribute) []html.Attribute {
+	b.budget.size += len(list)
+	return b.memory.keepAttributes(append(b.memory.attributeRoom(), list...))
+}
+
 // A place is where a node goes: in parent, before a child or else at the end.
 type place struct{ parent, before *html.Node }
 

@@ -47,8 +47,6 @@ type tokenizer struct {
 	token  token
 	budget *budget
 	names  nameCache
-	// pending holds a tag's attributes until it is known how many they are.
-	pending []html.Attribute
 }
 
 // next reads a token. CDATA sections exist only in foreign content.
@@ -102,25 +100,33 @@ func (z *tokenizer) readTag(kind tokenKind, i int) {
 // readAttributes reads the rest of a tag, from the end of its name.
 func (z *tokenizer) readAttributes(i int) {
 	page, t := z.page, &z.token
-	z.pending = z.pending[:0]
-	for {
-		start := scan.NextAttribute(page, i)
-		if start == len(page) || z.budget.steps > maxSteps {
-			t.kind, z.pos = endOfInput, len(page)
-			return
-		}
-		if page[start] == '>' {
-			t.selfClosing, z.pos = start > i && page[start-1] == '/', start+1
-			break
-		}
-		nameEnd, valueStart, valueEnd, end := scan.ReadAttribute(page, start)
-		if i = end; t.kind == startTag {
-			if name := asString(foldName(page[start:nameEnd])); !z.budget.hasAttribute(z.pending, name) {
-				z.pending = append(z.pending, html.Attribute{Key: name, Val: z.text(valueStart, valueEnd, attributeValue)})
+	list := z.memory.attributeRoom()
+	for i < len(page) && page[i] != '>' && z.budget.steps <= maxSteps {
+		var name []byte
+		var valueStart, valueEnd int
+		if valueStart = scan.CommonAttribute(page, i); valueStart > 0 {
+			name, valueEnd = page[i+len(" "):valueStart-len(`="`)], scan.Find(page, valueStart, '"')
+			i = valueEnd + 1
+		} else {
+			start := scan.NextAttribute(page, i)
+			if start == len(page) || page[start] == '>' {
+				t.selfClosing, i = page[start-1] == '/', start
+				break
 			}
+			var nameEnd int
+			nameEnd, valueStart, valueEnd, i = scan.ReadAttribute(page, start)
+			name = foldName(page[start:nameEnd])
+		}
+		if key := asString(name); t.kind == startTag && !z.budget.hasAttribute(list, key) {
+			list = append(list, html.Attribute{Key: key, Val: z.text(valueStart, valueEnd, attributeValue)})
 		}
 	}
-	t.attributes = z.keepAttributes(z.pending)
+	if i >= len(page) || page[i] != '>' {
+		t.kind, z.pos = endOfInput, len(page)
+		return
+	}
+	z.budget.size += len(list)
+	t.attributes, z.pos = z.memory.keepAttributes(list), i+1
 }
 
 func (b *budget) hasAttribute(list []html.Attribute, name string) bool {
@@ -131,17 +137,6 @@ func (b *budget) hasAttribute(list []html.Attribute, name string) bool {
 		}
 	}
 	return false
-}
-
-// keepAttributes copies a list into the tree's memory.
-func (z *tokenizer) keepAttributes(list []html.Attribute) []html.Attribute {
-	if len(list) == 0 {
-		return nil
-	}
-	z.budget.size += len(list)
-	kept := z.memory.newAttributes(len(list))
-	copy(kept, list)
-	return kept
 }
 
 // readDeclaration reads markup that is not a tag.

@@ -26,6 +26,13 @@ func TagNameEnd(b []byte, i int) int { return until(b, i+1, endsTagName) }
 // NextAttribute returns the offset, from i, of a tag's next attribute or its '>', or len(b).
 func NextAttribute(b []byte, i int) int { return skip(b, i, space|slash) }
 
+// CommonAttribute returns where the value starts if i has a space, one of the commonest names in
+// lower case, and `="`. Otherwise it returns zero.
+func CommonAttribute(b []byte, i int) (valueStart int) {
+	_, valueStart = commonAttribute(b, i)
+	return valueStart
+}
+
 // ReadAttribute parses the attribute that starts at i. Its end includes any closing quote.
 func ReadAttribute(b []byte, i int) (nameEnd, valueStart, valueEnd, end int) {
 	nameEnd, value, end := readAttribute(b, i)
