@@ -81,7 +81,12 @@ func utf8Of(p *Page) []byte {
 		return p.Body
 	}
 	// These decoders replace what is invalid, and so do not fail.
-	text, _ := io.ReadAll(transform.NewReader(bytes.NewReader(p.Body), unicode.BOMOverride(enc.NewDecoder())))
+	decoder := unicode.BOMOverride(enc.NewDecoder())
+	size := int64(len(p.Body))
+	if size >= largePage { // growing the text would leave several times its size as garbage
+		size, _ = io.Copy(io.Discard, transform.NewReader(bytes.NewReader(p.Body), decoder))
+	}
+	text, _, _ := transform.Append(decoder, make([]byte, 0, size), p.Body)
 	return text
 }
 

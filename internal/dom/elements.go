@@ -116,7 +116,7 @@ func lookupName(spelling []byte) tagName {
 func foldName(name []byte) []byte {
 	for _, c := range name {
 		if c-'A' < 26 || c == 0 {
-			return appendFolded(make([]byte, 0, len(name)), name)
+			return appendFolded(make([]byte, 0, replacedLength(name)), name)
 		}
 	}
 	return name

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/crawl/crawl/internal/scan"
@@ -61,7 +62,11 @@ func (s *source) decode(start, end int, kind textKind) string {
 	if s.findEscape(start); end <= s.escape {
 		return asString(s.page[start:end])
 	}
-	text := s.memory.textRoom(end - start)
+	room := end - start
+	if s.nul < end {
+		room = replacedLength(s.page[start:end])
+	}
+	text := s.memory.textRoom(room)
 	for s.escape < end {
 		text = append(text, s.page[start:s.escape]...)
 		var meaning string
@@ -79,6 +84,9 @@ func (s *source) decode(start, end int, kind textKind) string {
 	}
 	return s.memory.keepText(append(text, s.page[start:end]...))
 }
+
+// replacedLength is how long b is once its NULs are replaced.
+func replacedLength(b []byte) int { return len(b) + bytes.Count(b, []byte{0})*(len(replacement)-1) }
 
 func trimLeadingSpace(s string) string {
 	for s != "" && isSpace(s[0]) {
