@@ -65,9 +65,13 @@ func (c *collector) addScanned(links []scan.Link, resolver *urls.Resolver, noFol
 	if !fetch.Successful(p.StatusCode) || !p.InScope() && (p.Kind != KindAsset || !p.IsCSS()) {
 		return
 	}
+	isOwnBase := p.base == "" && urls.Route(p.URL) == ""
 	for i := range links {
 		found := &links[i]
-		if len(found.Value) > 0 && found.Value[0] == '#' && p.base == "" {
+		if p.scripted {
+			c.offerRoute(found, resolver, noFollow)
+		}
+		if len(found.Value) > 0 && found.Value[0] == '#' && isOwnBase {
 			continue
 		}
 		key, url, ok := c.resolve(found.Value, resolver)
@@ -75,13 +79,17 @@ func (c *collector) addScanned(links []scan.Link, resolver *urls.Resolver, noFol
 			return
 		}
 		if url != "" {
-			link := admit.Link{Kind: kindOf(found), Depth: p.Depth + 1, NoFollow: noFollow}
-			if found.Tag != "" {
-				link.Markup = p.Body[found.TagStart:]
-			}
-			c.offer(frontier.Entry{URL: url, Key: key, Referrer: p.URL}, link)
+			c.offer(frontier.Entry{URL: url, Key: key, Referrer: p.URL}, c.linkOf(found, noFollow))
 		}
 	}
+}
+
+func (c *collector) linkOf(found *scan.Link, noFollow bool) admit.Link {
+	link := admit.Link{Kind: kindOf(found), Depth: c.page.Depth + 1, NoFollow: noFollow}
+	if found.Tag != "" {
+		link.Markup = c.page.Body[found.TagStart:]
+	}
+	return link
 }
 
 // resolve returns a link's URL if that is new, and reports whether there is room for more. It is
@@ -128,7 +136,7 @@ func (c *collector) repeats(key uint64) bool {
 func (c *collector) offer(e frontier.Entry, link admit.Link) {
 	link.URL, e.Host = e.URL, urls.Host(e.URL)
 	link.Exempt = e.Flags&fromSeed != 0 || link.Kind == KindSitemap && (e.Host == c.task.entry.Host || len(e.Chain) > 0)
-	switch why, ok := c.rules.Admit(&link); {
+	switch why, ok := c.admit(&link); {
 	case ok:
 		e.Kind, e.Depth = uint8(link.Kind), link.Depth
 		if e.Host != c.task.entry.Host && len(e.Chain) == 0 && c.hidesReferer(link.Markup) {
@@ -150,6 +158,9 @@ func (c *collector) offer(e frontier.Entry, link admit.Link) {
 }
 
 func (c *collector) offerEntry(e frontier.Entry) {
+	if len(e.Chain) > 0 {
+		inheritRoute(&e, c.page)
+	}
 	c.offer(e, admit.Link{Kind: Kind(e.Kind), Depth: e.Depth})
 }
 
@@ -207,8 +218,10 @@ func (c *collector) obeyProcessor() {
 	scanned := len(c.entries)
 	for _, e := range c.page.followed {
 		if e.Referrer == c.page.URL { // one from an earlier crawl stays as it was there
-			name, request := c.rules.Normalizer.Apply([]byte(e.URL))
+			written := e.URL
+			name, request := c.rules.Normalizer.Apply([]byte(urls.WithoutRoute(written)))
 			e.Key, e.URL = urls.Key(name), string(request)
+			addRoute(&e, written)
 		}
 		c.offerEntry(e)
 	}

@@ -27,6 +27,9 @@ func (p *Page) Follow(link string, options ...FollowOption) error {
 	for _, option := range options {
 		option.apply(&e)
 	}
+	if p.scripted {
+		addRoute(&e, link)
+	}
 	p.followed = append(p.followed, e)
 	return nil
 }

@@ -37,7 +37,8 @@ const xhtmlType = "application/xhtml+xml"
 // but see [Crawler.ReuseBodies]. Follow, NoFollow and Append take effect only until the
 // processor returns. Its methods are for one goroutine at a time.
 type Page struct {
-	// URL is absolute and has no fragment or credentials.
+	// URL is absolute and has no credentials. It has no fragment either, except
+	// that under a [Renderer] it may end in a route, such as #/about or #!about.
 	URL  string
 	Kind Kind
 	// Depth counts links from a seed. A redirect keeps its depth.

@@ -68,7 +68,7 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 		defer time.AfterFunc(c.MaxTime, func() { r.stop(errTimeLimit) }).Stop()
 	}
 
-	r.failUnlessStopping(addSeeds(r.fetchCtx, c.Frontier, r.rules.Roots, seeds))
+	r.failUnlessStopping(addSeeds(r.fetchCtx, c.Frontier, r.rules.Roots, seeds, c.Renderer != nil))
 	stats, err := r.finish(r.leaseHosts())
 	if finishErr := all.finish(stats); err == nil {
 		err = finishErr

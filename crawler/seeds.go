@@ -13,7 +13,7 @@ import (
 const seedBatch = 1024
 
 // addSeeds sets the scope from earlier runs and from the seeds, and queues the seeds.
-func addSeeds(ctx context.Context, f frontier.Frontier, roots *admit.Roots, seeds []string) error {
+func addSeeds(ctx context.Context, f frontier.Frontier, roots *admit.Roots, seeds []string, withRoutes bool) error {
 	if err := roots.Sync(f); err != nil {
 		return err
 	}
@@ -30,7 +30,9 @@ func addSeeds(ctx context.Context, f frontier.Frontier, roots *admit.Roots, seed
 				notes = append(notes, note)
 			}
 			e := newEntry(url, KindPage)
-			e.Flags = fromSeed
+			if e.Flags = fromSeed; withRoutes {
+				addRoute(&e, seed)
+			}
 			entries = append(entries, e)
 		}
 		if err := cmp.Or(f.Add(ctx, entries, notes), ctx.Err()); err != nil {

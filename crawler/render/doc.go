@@ -6,10 +6,11 @@
 //	c := crawler.Crawler{Renderer: browser}
 //
 // A page waits for one of a bounded number of tabs. The tab is new, and shares
-// no cookies, storage or process with any other. Its document is the body that
-// the crawler has already fetched. When the page has loaded and gone quiet, or at
-// its deadline, its DOM is read and the tab is destroyed. A page whose tab or
-// browser crashes is tried again, in a new browser if need be.
+// no storage or process with any other. Its document is the body that
+// the crawler has already fetched. When the page has loaded, gone quiet and
+// been scrolled to its end, or at its deadline, its DOM is read and the tab is
+// destroyed. A page whose tab or browser crashes is tried again, in a new browser
+// if need be.
 //
 // The browser has no network. Each request of a tab is paused, sent through the
 // crawler, and answered with what came back, one redirect at a time, so the

@@ -29,6 +29,8 @@ const (
 var (
 	// ErrNoBrowser is wrapped by the error of [Open] if there is no Chromium to start.
 	ErrNoBrowser = chromium.ErrNotFound
+	// ErrSandbox is wrapped by the error of [Open] if the browser's sandbox cannot start. See [Options.NoSandbox].
+	ErrSandbox = chromium.ErrSandbox
 	// ErrClosed is the error of rendering with a closed [Browser].
 	ErrClosed = errors.New("render: the browser is closed")
 )
@@ -42,6 +44,8 @@ type Options struct {
 	Tabs int
 	// Timeout is a page's deadline. It leaves out time spent waiting for a tab or for a host's turn.
 	Timeout time.Duration
+	// NoSandbox runs the browser without its sandbox, so that a page that breaks into it has the user's rights.
+	NoSandbox bool
 }
 
 // A Browser is a [crawler.Renderer]. Crawls may share one, also at the same time.
@@ -65,7 +69,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	if o.Path, err = chromium.Find(o.Path); err != nil {
 		return nil, err
 	}
-	process, err := chromium.Start(ctx, o.Path)
+	process, err := chromium.Start(ctx, o.Path, o.NoSandbox)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func (b *Browser) running(ctx context.Context) (*chromium.Browser, error) {
 	}
 	if isClosed(b.process.Gone()) {
 		_ = b.process.Close() // a profile that cannot be removed is no reason to end a crawl
-		process, err := chromium.Start(ctx, b.options.Path)
+		process, err := chromium.Start(ctx, b.options.Path, b.options.NoSandbox)
 		if err != nil {
 			return nil, fmt.Errorf("the browser exited, and could not be started again: %w", err)
 		}

@@ -22,6 +22,8 @@ const (
 	// changing or waiting for its timers. It is counted in looks, so that a busy
 	// machine does not use it up.
 	patience = 2 * time.Second
+	// rewindPatience is the same for a page that has been scrolled back to its top.
+	rewindPatience = 100 * time.Millisecond
 	// calmLooks in a row must find nothing going on.
 	calmLooks = 2
 	// childLimit is how long a frame or a worker may take over a look before it counts as busy.
@@ -35,9 +37,9 @@ var (
 	snapshotScript string
 )
 
-// settle waits until the page has loaded, and nothing more is about to happen in it.
-func (t *tab) settle(ctx context.Context) error {
-	for left, calm := patience, 0; calm < calmLooks; {
+// settle waits until the page has loaded, and nothing more is about to happen in it, or until giveUp says so.
+func (t *tab) settle(ctx context.Context, patience time.Duration, giveUp func() bool) error {
+	for left, calm := patience, 0; calm < calmLooks && !giveUp(); {
 		select {
 		case <-time.After(lookEvery):
 		case <-ctx.Done():
@@ -102,7 +104,7 @@ func (t *tab) snapshot(ctx context.Context) ([]byte, error) {
 }
 
 func evaluate[T any](ctx context.Context, s chromium.Session, expression string) (value T, err error) {
-	result, err := chromium.Call(ctx, s, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ReturnByValue: new(true)})
+	result, err := chromium.Call(ctx, s, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ReturnByValue: new(true), AwaitPromise: new(true)})
 	switch {
 	case err != nil:
 		return value, err

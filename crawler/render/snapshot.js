@@ -20,7 +20,12 @@
 
   // As a refresh, a script's navigation is a link like any other, and nofollow covers it.
   for (const target of new Set([...(window.__crawl?.leftFor ?? []), ...leftFor])) {
-    if (/^https?:/.test(target) && target.split("#")[0] != url) add("meta", { "http-equiv": "refresh", content: `0; url=${target}` });
+    if (/^https?:/.test(target) && target.split("#")[0] != url.split("#")[0]) add("meta", { "http-equiv": "refresh", content: `0; url=${target}` });
+  }
+
+  const present = new Set([...document.links].map((link) => link.href));
+  for (const [href, link] of window.__crawl?.passed ?? []) {
+    if (!present.has(href)) (document.body ?? root).append(Object.assign(link, { href, hidden: true }));
   }
 
   const shadowRoots = [];

@@ -129,7 +129,10 @@ func (t *tab) load(ctx context.Context) error {
 	if went.ErrorText != "" {
 		return errors.New("the browser refused it with " + went.ErrorText)
 	}
-	return t.settle(ctx)
+	if err := t.settle(ctx, patience, func() bool { return false }); err != nil {
+		return err
+	}
+	return t.scroll(ctx)
 }
 
 // spawn runs a task that the tab waits for when it closes.

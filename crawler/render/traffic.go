@@ -87,6 +87,17 @@ func (tr *traffic) look() (open, moving bool) {
 	return len(tr.open) > 0, moving
 }
 
+// runningOut reports whether the page has used two thirds of its time or of its requests.
+func (tr *traffic) runningOut() bool {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	left := tr.left
+	if tr.timer != nil {
+		left -= time.Since(tr.since)
+	}
+	return left < tr.limit/3 || mostRequests-tr.admitted < mostRequests/3
+}
+
 func (tr *traffic) waiting(begins bool) {
 	if begins {
 		tr.count(-1, 1)

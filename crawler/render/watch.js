@@ -52,5 +52,17 @@
     const horizon = now() + patience;
     return undrawn > 0 || [...timers.values()].some((due) => due <= horizon);
   };
-  Object.defineProperty(window, "__crawl", { value: { busy, leftFor } });
+
+  // For scrolling: how far each pane has been, and the links on the way.
+  const furthest = new Map(), passed = new Map();
+  const drawn = () => new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, 250);
+  });
+  const rewind = async () => {
+    for (const pane of furthest.keys()) pane.scrollTo({ top: 0, behavior: "instant" });
+    await drawn();
+    return true;
+  };
+  Object.defineProperty(window, "__crawl", { value: { busy, leftFor, furthest, passed, drawn, rewind } });
 })();

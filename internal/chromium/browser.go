@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,9 +19,13 @@ const (
 	startLimit = time.Minute
 	// outputGrace bounds the wait for a stray child that holds the browser's standard error.
 	outputGrace   = time.Second
-	keptOutput    = 1 << 10
+	keptOutput    = 16 << 10
+	shownOutput   = 1 << 10
 	profilePrefix = "crawl-browser-"
 )
+
+// ErrSandbox means that the browser cannot start its sandbox, as in many containers.
+var ErrSandbox = errors.New("the browser's sandbox cannot start here")
 
 // A Browser is a running Chromium with a profile folder of its own.
 type Browser struct {
@@ -32,8 +37,9 @@ type Browser struct {
 }
 
 // Start runs the browser at an absolute path, and returns once it answers. ctx bounds only the start.
-func Start(ctx context.Context, path string) (*Browser, error) {
-	b, err := launch(path)
+func Start(ctx context.Context, path string, noSandbox bool) (*Browser, error) {
+	noSandbox = noSandbox || os.Geteuid() == 0 // Chromium does not start as root with one
+	b, err := launch(path, noSandbox)
 	if err != nil {
 		return nil, fmt.Errorf("starting %s: %w", path, err)
 	}
@@ -46,10 +52,20 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return nil, fmt.Errorf("%s did not start as a headless Chromium (%s): %s", path, b.cmd.ProcessState, b.output.String())
+	output := b.output.String()
+	if !noSandbox && blamesSandbox(output) {
+		return nil, fmt.Errorf("%s: %w", path, ErrSandbox)
+	}
+	return nil, fmt.Errorf("%s did not start as a headless Chromium (%s): %s", path, b.cmd.ProcessState, output[max(0, len(output)-shownOutput):])
 }
 
-func launch(path string) (*Browser, error) {
+// blamesSandbox knows how Chromium says that it may not make namespaces, or has no helper to make them.
+func blamesSandbox(output string) bool {
+	return slices.ContainsFunc([]string{"No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace", "sandbox/linux/"},
+		func(words string) bool { return strings.Contains(output, words) })
+}
+
+func launch(path string, noSandbox bool) (*Browser, error) {
 	theirCommands, commands, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -64,7 +80,7 @@ func launch(path string) (*Browser, error) {
 	b := &Browser{conn: newConn(replies, commands)}
 	b.close = sync.OnceValue(b.shutDown)
 	if b.janitor, err = hireJanitor(); err == nil {
-		b.cmd = exec.Command(path, flags(b.janitor.profile, os.Geteuid() == 0)...)
+		b.cmd = exec.Command(path, flags(b.janitor.profile, noSandbox)...)
 		b.cmd.Dir, b.cmd.Stderr, b.cmd.WaitDelay = b.janitor.profile, &b.output, outputGrace
 		err = b.janitor.start(b.cmd, theirCommands, theirReplies)
 	}

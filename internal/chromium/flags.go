@@ -2,7 +2,7 @@ package chromium
 
 import "strings"
 
-func flags(profile string, root bool) []string {
+func flags(profile string, noSandbox bool) []string {
 	all := []string{
 		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile, "--no-startup-window", "--window-size=1280,1024",
 
@@ -30,8 +30,8 @@ func flags(profile string, root bool) []string {
 			"Prerender2", "BackForwardCache", "SpareRendererForSitePerProcess", "Translate", "OptimizationHints",
 		}, ","),
 	}
-	if root {
-		all = append(all, "--no-sandbox") // Chromium does not start as root without it
+	if noSandbox {
+		all = append(all, "--no-sandbox")
 	}
 	return all
 }

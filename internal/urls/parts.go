@@ -20,7 +20,7 @@ func Origin(canonical string) string {
 // Target returns the path and query.
 func Target(canonical string) string {
 	_, pathAt := hostBounds(canonical)
-	return canonical[pathAt:]
+	return WithoutRoute(canonical[pathAt:])
 }
 
 func hostBounds(canonical string) (hostAt, pathAt int) {
@@ -45,7 +45,7 @@ func hostBounds(canonical string) (hostAt, pathAt int) {
 // but breaks either String or requests through a proxy.)
 func Fill(u *url.URL, canonical string) {
 	hostAt, pathAt := hostBounds(canonical)
-	path, query, hasQuery := strings.Cut(canonical[pathAt:], "?")
+	path, query, hasQuery := strings.Cut(WithoutRoute(canonical[pathAt:]), "?")
 	*u = url.URL{
 		Scheme:     canonical[:max(0, hostAt-len("://"))],
 		Host:       canonical[hostAt:pathAt],

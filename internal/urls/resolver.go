@@ -63,6 +63,7 @@ func (r *Resolver) Reset(base string, enc encoding.Encoding) {
 	if enc == unicode.UTF8 || enc == encoding.Nop {
 		enc = nil
 	}
+	base = WithoutRoute(base)
 	r.base, r.enc = base, enc
 	r.hostAt, r.pathAt = hostBounds(base)
 	path, _, _ := strings.Cut(base[r.pathAt:], "?")

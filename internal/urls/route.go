@@ -1,0 +1,27 @@
+package urls
+
+import "strings"
+
+// Route returns the fragment of a link, from its '#', if that names a page of an application,
+// as #/about and #!about do. An empty route is the page itself, and gives "".
+//
+// A canonical URL may have a route added. [Target], [Path], [Fill] and [Resolver.Reset] disregard it.
+func Route(link string) string {
+	at := strings.IndexByte(link, '#')
+	if at < 0 {
+		return ""
+	}
+	fragment := strings.TrimSpace(link[at+1:])
+	if name := strings.TrimLeft(fragment, "/!"); name == fragment || name == "" || name[0] == '#' {
+		return ""
+	}
+	return "#" + fragment
+}
+
+// WithoutRoute returns the URL that is requested for one that may have a route.
+func WithoutRoute(url string) string {
+	if at := strings.IndexByte(url, '#'); at >= 0 {
+		return url[:at]
+	}
+	return url
+}
