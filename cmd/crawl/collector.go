@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// The collector's pace, as GOGC would give it. A user's own GOGC overrides all three.
+// The collector's pace, as GOGC would give it. A user's own GOGC overrides them all.
 const (
 	// startingPace puts the first collection off until the heap is about 32 MiB.
 	// Several would otherwise run while every host is shaking hands.
@@ -16,6 +16,8 @@ const (
 	// frugalPace is for a long list of seeds, which stays in memory. At the usual
 	// pace the collector would leave as much again for garbage.
 	frugalPace = 50
+	// packedPace is for a report. What it keeps has hardly a pointer, so collecting often costs little.
+	packedPace = 25
 )
 
 const manySeeds = 500_000
@@ -33,6 +35,12 @@ func paceCollectorFor(seeds int) {
 	if seeds > manySeeds {
 		setCollectorPace(frugalPace)
 	}
+}
+
+// BeforeApply is called by kong once the command is known.
+func (*reportCmd) BeforeApply() error {
+	setCollectorPace(packedPace)
+	return nil
 }
 
 func putOffFirstCollection() {

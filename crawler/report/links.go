@@ -43,10 +43,10 @@ func (s *Site) linksOf(e *entry) iter.Seq[urlID] {
 }
 
 // unlistedReferrer returns a URL's referrer if that is the only sign of the link: the referrer's
-// own record lists no links, as a sitemap's does not, and is no newer than this one.
+// own record lists no links, as a sitemap's does not, and does not show that the link has gone.
 func (s *Site) unlistedReferrer(e *entry) urlID {
 	from := s.entryOf(e.referrer)
-	if from != nil && (from.links != span{} || from.location != 0 || from.listsLinks && from.record > e.record) {
+	if from != nil && (from.links != span{} || from.location != 0 || from.outcome == broken || from.listsLinks && from.record > e.record) {
 		return 0
 	}
 	return e.referrer
