@@ -189,7 +189,11 @@ func (c *collector) addSitemap(resolver *urls.Resolver) {
 		return
 	}
 	resolver.Reset(p.URL, nil)
-	err := sitemap.Read(bytes.NewReader(p.Body), func(loc []byte, nested bool) {
+	read := sitemap.Read
+	if sitemap.IsLLMSTxt(p.URL) {
+		read = sitemap.ReadWithMarkdown
+	}
+	err := read(bytes.NewReader(p.Body), func(loc []byte, nested bool) {
 		link := admit.Link{Kind: KindPage, Depth: p.Depth + 1}
 		if nested {
 			link = admit.Link{Kind: KindSitemap, Depth: p.Depth}

@@ -14,7 +14,7 @@ import (
 // ErrNotHTTP is the Err of a sound link that is not http or https, such as mailto:.
 var ErrNotHTTP = urls.ErrScheme
 
-// A Link is a URL in a page or a style sheet.
+// A Link is a URL in a page, a style sheet, or a Refresh or Link header.
 type Link struct {
 	// URL is absolute and has no fragment. If Err is set, it is the link as written.
 	URL string
@@ -27,15 +27,17 @@ type Link struct {
 	Err error
 	// Kind is [KindPage] or [KindAsset].
 	Kind Kind
-	// Tag is the element that holds the link, or "" in a sheet.
+	// Tag is the element that holds the link, or "" in a sheet or a header.
 	Tag string
-	// Line counts from 1. Start and End are the link's range in [Page.Body].
+	// Refresh says that a browser goes there by itself, because of a meta element or a header.
+	Refresh bool
+	// Line counts from 1. Start and End are the link's range in [Page.Body]. All are 0 for a header.
 	Line, Start, End int
 
 	tagStart int
 }
 
-// Links returns the page's links and assets in document order. It builds no DOM.
+// Links returns the page's links and assets in document order, and then its headers'. It builds no DOM.
 func (p *Page) Links() []Link {
 	links, _ := survey(p, scan.Options{Assets: true})
 	return links
@@ -56,7 +58,7 @@ func survey(p *Page, o scan.Options) (links []Link, anchors []string) {
 	rescan(p, o, func(found *scan.Result, resolver *urls.Resolver) {
 		links, anchors = linksOf(p, found, resolver), anchorsOf(found)
 	})
-	return links, anchors
+	return append(links, headerLinks(p)...), anchors
 }
 
 func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
@@ -71,7 +73,7 @@ func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 			line += bytes.Count(p.Body[counted:from.Start], newline)
 		}
 		counted = from.Start
-		link := Link{Kind: kindOf(from), Tag: from.Tag, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
+		link := Link{Kind: kindOf(from), Tag: from.Tag, Refresh: from.Syntax == scan.Refresh, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
 		if ref, err := resolver.Resolve(from.Value); err != nil {
 			link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
 			link.Queued = link.URL

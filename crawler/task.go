@@ -8,7 +8,6 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/fetch"
-	"github.com/crawl/crawl/internal/robots"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/sitemap"
 	"github.com/crawl/crawl/internal/urls"
@@ -118,7 +117,7 @@ func (t *task) mayBeSitemap() bool {
 			return true
 		}
 	}
-	return strings.HasSuffix(p.URL, ".xml") || strings.HasSuffix(p.URL, ".gz")
+	return strings.HasSuffix(p.URL, ".xml") || strings.HasSuffix(p.URL, ".gz") || sitemap.IsLLMSTxt(p.URL)
 }
 
 // process runs outside the host's group, while the host's next request is under way.
@@ -159,11 +158,13 @@ func (t *task) examine() error {
 	}
 	// Links are collected first, so that an error in them reaches the processor.
 	links.addRedirect()
+	noFollow := false
 	t.scratch.scan(p, scan.Options{Assets: r.Assets, Agent: r.polite.Agent}, func(found *scan.Result) {
 		p.Title = found.Title
-		noFollow := !r.IgnoreRobots && !r.IgnoreNoFollow && (found.NoFollow || robots.NoFollow(p.Header["X-Robots-Tag"], r.polite.Agent))
-		links.addScanned(found.Links, &t.scratch.resolver, noFollow)
+		noFollow = found.NoFollow
+		links.addScanned(found.Links, &t.scratch.resolver, links.obeysNoFollow(noFollow))
 	})
+	links.addHeader(&t.scratch.resolver, noFollow)
 	links.addSitemap(&t.scratch.resolver)
 	if r.halted.Load() {
 		return errAbandoned

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // span is a range of bytes.
@@ -108,6 +109,11 @@ func equalFold[T string | []byte](b []byte, s T) bool {
 		}
 	}
 	return true
+}
+
+// isOneOf reports whether b is among the words, in any case.
+func isOneOf(b []byte, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return equalFold(b, word) })
 }
 
 func hasPrefixFold(b []byte, s string) bool { return len(b) >= len(s) && equalFold(b[:len(s)], s) }

@@ -149,7 +149,7 @@ func scanBothWays(t require.TestingT, body []byte, o Options) *Result {
 
 // beyondTokenizer matches pages that need the tree builder, and those where x/net/html departs
 // from the standard: a stray '<' ends its script escape.
-var beyondTokenizer = regexp.MustCompile(`(?is)<svg|<math|<script.*<!--.*<(?:[^a-z/]|ſ|\x{212A}).*<script`)
+var beyondTokenizer = regexp.MustCompile(`(?is)<svg|<math|<template|srcdoc|data-|<script.*<!--.*<(?:[^a-z/]|ſ|\x{212A}).*<script`)
 
 func checkAgainstTokenizer(t require.TestingT, body []byte, o Options) {
 	r := scanBothWays(t, body, o)
@@ -230,6 +230,9 @@ func FuzzHTML(f *testing.F) {
 	for i := range fragments {
 		f.Add([]byte(strings.Join(fragments[i:min(i+8, len(fragments))], "")+"<a href=z>"), uint8(0), false)
 	}
+	for _, c := range sourcesOfLinks {
+		f.Add([]byte(c.body), uint8(0), false)
+	}
 	for i := range labels {
 		f.Add([]byte(`<meta http-equiv=refresh content="0;url='a&lt;'"><img srcset="é 1x,b (c)" style="a:url(\61)"><svg><desc>`+
 			`<p></p></desc><style><![CDATA[@import "a"]]></style></svg><title><![CDATA[a]]></title><style>url(b)</style>`), uint8(i), i%2 == 0)
@@ -240,7 +243,7 @@ func FuzzHTML(f *testing.F) {
 		r := new(Scanner).HTML(body, o)
 		for _, link := range r.Links {
 			require.True(t, utf8.ValidString(Text(body, r.Encoding, link.TagStart)))
-			if start, end, ok := Attr(body, link.TagStart, "href"); link.Tag == "area" && r.Encoding == nil {
+			if start, end, ok := Attr(body, link.TagStart, "href"); link.Tag == "area" && link.Syntax == Attribute && r.Encoding == nil && !beyondTokenizer.Match(body) {
 				require.True(t, ok && start < link.Start && link.End <= end)
 			}
 		}

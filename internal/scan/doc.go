@@ -1,4 +1,4 @@
-// Package scan finds the links in HTML pages and style sheets without building a DOM.
+// Package scan finds the links in HTML pages, style sheets, scripts and headers without building a DOM.
 //
 // A page goes through three layers. The tokenizer cuts it into tags by the HTML standard's
 // rules, keeping only as much tree state as those rules need: which SVG and MathML elements

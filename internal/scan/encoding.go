@@ -170,7 +170,9 @@ func (s *Scanner) eachLink(visit func(*Link)) {
 	if s.result.Base != nil {
 		visit(s.result.Base)
 	}
-	for i := range s.result.Links {
-		visit(&s.result.Links[i])
+	for _, links := range [...][]Link{s.result.Links, s.result.Frames, s.result.ImportMaps} {
+		for i := range links {
+			visit(&links[i])
+		}
 	}
 }

@@ -42,17 +42,53 @@ func (s *Scanner) readElement() {
 	if s.options.Assets && z.tag.has(attrStyle) {
 		s.addCSS(s.attribute(attrStyle), StyleAttribute)
 	}
+	if z.tag.has(attrDataset) && z.tag.namespace == inHTML {
+		s.readLazyAttributes()
+	}
 	if links := s.result.Links[first:]; len(links) > 1 {
 		slices.SortFunc(links, func(a, b Link) int { return a.Start - b.Start })
 	}
+	if z.element == atom.Template && s.opensTemplate() && !s.isShadowRoot() {
+		s.skipTemplate()
+	}
+}
+
+func (s *Scanner) opensTemplate() bool {
+	z := &s.tokens
+	return z.tag.namespace == inHTML && (!z.xml || !z.tag.selfClosing)
+}
+
+func (s *Scanner) isShadowRoot() bool {
+	mode := s.text(attrShadowRootMode)
+	return equalFold(mode, "open") || equalFold(mode, "closed")
+}
+
+// skipTemplate passes over a template's content, which is a pattern for a script and no part of the page.
+func (s *Scanner) skipTemplate() {
+	z, skimming := &s.tokens, s.tokens.skimming
+	z.skimming = false // which would pass over end tags
+	for open := 1; open > 0; {
+		switch token := z.next(); {
+		case token == endOfInput:
+			open = 0
+		case token == startTag && z.element == atom.Template && s.opensTemplate():
+			open++
+		case token == endTag && equalFold(z.tag.name.of(z.b), "template"):
+			open--
+		}
+	}
+	z.skimming = skimming
 }
 
 func (s *Scanner) readHTMLElement() {
 	switch z := &s.tokens; z.element {
 	case atom.A, atom.Area:
 		s.addAttribute(attrHref, Page)
-	case atom.Frame, atom.Iframe:
+	case atom.Frame:
 		s.addAttribute(attrSrc, Page)
+	case atom.Iframe:
+		s.addAttribute(attrSrc, Page)
+		s.readSrcdoc()
 	case atom.Link:
 		s.readLinkElement()
 	case atom.Meta:
@@ -67,6 +103,9 @@ func (s *Scanner) readHTMLElement() {
 			s.readTitle()
 		}
 	default:
+		if z.element == atom.Script && s.options.Scripts {
+			s.readScriptElement()
+		}
 		if s.options.Assets {
 			s.readAssetElement()
 		}
@@ -97,7 +136,7 @@ func (s *Scanner) readAssetElement() {
 	switch z.element {
 	case atom.Img, atom.Image, atom.Source:
 		s.addAttribute(attrSrc, Asset)
-		s.addSrcset(attrSrcset)
+		s.addSrcset(s.attribute(attrSrcset))
 	case atom.Script, atom.Audio, atom.Track, atom.Embed:
 		s.addAttribute(attrSrc, Asset)
 	case atom.Video:
@@ -136,30 +175,8 @@ func (s *Scanner) readSVGElement() {
 	}
 }
 
-func (s *Scanner) readLinkElement() {
-	var leads, embeds, hints bool
-	for rel, rest := cutWord(s.text(attrRel)); len(rel) > 0; rel, rest = cutWord(rest) {
-		switch {
-		case equalFold(rel, "next"), equalFold(rel, "prev"), equalFold(rel, "alternate"), equalFold(rel, "canonical"):
-			leads = true
-		case equalFold(rel, "stylesheet"), equalFold(rel, "icon"), equalFold(rel, "preload"):
-			embeds = true // even beside "alternate"
-		case equalFold(rel, "preconnect"), equalFold(rel, "dns-prefetch"):
-			hints = true
-		}
-	}
-	switch {
-	case leads && !embeds:
-		s.addAttribute(attrHref, Page)
-	case s.options.Assets && (embeds || !hints):
-		s.addAttribute(attrHref, Asset)
-		s.addSrcset(attrImageSrcset)
-	}
-}
-
 // addSrcset adds each candidate's URL. A URL may hold commas, but does not end with one.
-func (s *Scanner) addSrcset(a attr) {
-	set := s.attribute(a)
+func (s *Scanner) addSrcset(set decoded) {
 	for b, i := set.text, 0; i < len(b); {
 		if b[i] == ',' || is(b, i, space) {
 			i++

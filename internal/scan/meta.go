@@ -17,10 +17,18 @@ func (s *Scanner) readMeta() {
 		s.addPart(&content, target, target.of(content.text), Page, Refresh)
 	}
 	name := trimSpace(s.text(attrName))
+	if s.options.Assets && (namesPreview(name) || namesPreview(trimSpace(s.text(attrProperty)))) {
+		s.addAttribute(attrContent, Asset)
+	}
 	if equalFold(name, "robots") || len(name) > 0 && equalFold(name, s.options.Agent) {
 		s.result.NoFollow = s.result.NoFollow || forbidsFollowing(s.text(attrContent))
 	}
 }
+
+// previews are the names under which a page gives the picture to show with a link to it.
+var previews = []string{"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"}
+
+func namesPreview(name []byte) bool { return isOneOf(name, previews) }
 
 // refreshTarget finds the URL in a value such as "5; url='/next'". It is empty if there is none.
 func refreshTarget(b []byte) span {

@@ -15,6 +15,8 @@ const (
 	Page Kind = iota
 	// Asset is something that a page or sheet embeds.
 	Asset
+	// Related is a page that a link element only names, such as the author's. It is found with the assets.
+	Related
 )
 
 // Syntax says what surrounds a link, and so how a replacement for it must be escaped.
@@ -32,6 +34,10 @@ const (
 	CSS
 	// StyleAttribute is a URL or string in a style attribute: CSS escapes inside HTML ones.
 	StyleAttribute
+	// Specifier is the inside of a JavaScript string that names a module. It may be no URL, but a name in an import map.
+	Specifier
+	// ScriptURL is the inside of a JavaScript string that is resolved against its module's URL.
+	ScriptURL
 )
 
 // Link is one URL as a page or sheet wrote it.
@@ -60,6 +66,10 @@ type Options struct {
 	Assets bool
 	// Anchors collects every id, and the name of every a element.
 	Anchors bool
+	// Scripts adds what inline scripts import, and finds import maps.
+	Scripts bool
+	// FramesApart lists each srcdoc in Frames, in place of adding its links to the page's.
+	FramesApart bool
 	// Agent is the robots name whose meta tag is obeyed, besides "robots".
 	Agent string
 	// XML reads the page as XHTML, where <script/> is empty and CDATA sections are text.
@@ -71,6 +81,10 @@ type Result struct {
 	// Links are in document order. Empty ones are left out.
 	Links   []Link
 	Anchors [][]byte
+	// Frames are srcdoc attributes, and ImportMaps the texts of script elements. Their values are no URLs.
+	Frames, ImportMaps []Link
+	// HasModule reports a module script, and ComputesImport an import() of something other than a string.
+	HasModule, ComputesImport bool
 	// Cut reports that there were more than MaxLinks links, and the rest were left out.
 	Cut bool
 	// Title is the first HTML title, as valid UTF-8 with white space collapsed.
@@ -98,6 +112,8 @@ type Scanner struct {
 	spare    Link // is filled in place of each link past MaxLinks
 	hasTitle bool
 	declared namedEncoding // by the first meta element that names one
+	frame    *Scanner      // reads this page's srcdoc attributes
+	depth    int           // of srcdoc attributes around this page
 
 	values    []byte // decoded values, which the result points into
 	converted []byte // the body as UTF-8, if it was not
@@ -113,6 +129,11 @@ func (s *Scanner) HTML(body []byte, o Options) *Result {
 // CSS scans a style sheet. Its links are all assets, so it finds none without o.Assets.
 func (s *Scanner) CSS(body []byte, o Options) *Result {
 	return s.scan(body, o, (*Scanner).readSheet)
+}
+
+// JS scans a script for the modules and files that it names. They are all assets.
+func (s *Scanner) JS(body []byte) *Result {
+	return s.scan(body, Options{Charset: utf8Encoding.name}, (*Scanner).readScript)
 }
 
 // keptLinks is the most links that a released Scanner keeps room for.

@@ -14,7 +14,7 @@ import (
 var skimmedElements = []atom.Atom{
 	atom.A, atom.Area, atom.Frame, atom.Iframe, atom.Link, atom.Meta, atom.Base, atom.Title,
 	atom.Script, atom.Style, atom.Textarea, atom.Xmp, atom.Noembed, atom.Noframes, atom.Plaintext,
-	atom.Svg, atom.Math,
+	atom.Svg, atom.Math, atom.Template,
 }
 
 // assetElements hold assets in attributes of their own.

@@ -55,7 +55,7 @@ func ReadCDATA(b []byte, i int) (textStart, textEnd, end int, ok bool) {
 func RawTextEnd(b []byte, i int, element atom.Atom) int {
 	switch element {
 	case atom.Script:
-		return scriptEnd(b, i, false)
+		return scriptEnd(b, i)
 	case atom.Plaintext:
 		return len(b)
 	}

@@ -17,6 +17,7 @@ const (
 	attrColor
 	attrContent
 	attrData
+	attrDataset // stands for every data-* attribute, and has no name
 	attrEncoding
 	attrFace
 	attrHref
@@ -25,9 +26,12 @@ const (
 	attrImageSrcset
 	attrName
 	attrPoster
+	attrProperty
 	attrRel
+	attrShadowRootMode
 	attrSize
 	attrSrc
+	attrSrcdoc
 	attrSrcset
 	attrStyle
 	attrType
@@ -41,14 +45,17 @@ var attrNames = [attrCount]string{
 	attrHref: "href", attrHTTPEquiv: "http-equiv", attrID: "id", attrImageSrcset: "imagesrcset",
 	attrName: "name", attrPoster: "poster", attrRel: "rel", attrSize: "size", attrSrc: "src",
 	attrSrcset: "srcset", attrStyle: "style", attrType: "type", attrXlinkHref: "xlink:href",
+	attrProperty: "property", attrShadowRootMode: "shadowrootmode", attrSrcdoc: "srcdoc",
 }
 
 // attrSlot is a hash that ignores case and under which no two of attrNames collide.
-func attrSlot(name []byte) int { return len(name)&15<<5 | int(name[0]+name[1])&31 }
+func attrSlot(name []byte) int { return len(name)&15<<5 | int(name[0]+name[1]+name[len(name)-1])&31 }
 
 var attrsBySlot = func() (table [512]attr) {
 	for a := attrOther + 1; a < attrCount; a++ {
-		table[attrSlot([]byte(attrNames[a]))] = a
+		if name := attrNames[a]; name != "" {
+			table[attrSlot([]byte(name))] = a
+		}
 	}
 	return table
 }()
@@ -58,7 +65,6 @@ type tag struct {
 	name        span
 	namespace   namespace
 	selfClosing bool
-	attributes  int    // how many were written, repeats included
 	present     uint32 // a bit for each attr in values
 	values      [attrCount]span
 }
@@ -100,8 +106,8 @@ func commonAttribute(b []byte, i int) (a attr, valueStart int) {
 // input ends first.
 func (t *tag) read(b []byte, i int) int {
 	t.name = span{i, until(b, i+1, endsTagName)}
-	t.present, t.attributes, t.selfClosing = 0, 0, false
-	for i = t.name.end; ; t.attributes++ {
+	t.present, t.selfClosing = 0, false
+	for i = t.name.end; ; {
 		if isByte(b, i, '>') {
 			return i + 1
 		}
@@ -126,6 +132,8 @@ func (t *tag) read(b []byte, i int) int {
 		if name := b[start:nameEnd]; len(name) >= 2 {
 			if a := attrsBySlot[attrSlot(name)]; equalFold(name, attrNames[a]) {
 				t.set(a, value)
+			} else if isByte(name, len("data"), '-') && hasPrefixFold(name, "data") {
+				t.set(attrDataset, value)
 			}
 		}
 		i = end

@@ -94,7 +94,7 @@ func (z *tokenizer) readStartTag() token {
 	if z.tag.namespace == inHTML && (!z.xml || !z.tag.selfClosing) {
 		switch z.element {
 		case atom.Script:
-			z.pos = scriptEnd(z.b, z.pos, z.everyElement)
+			z.pos = scriptEnd(z.b, z.pos)
 		case atom.Style, atom.Title, atom.Textarea, atom.Iframe, atom.Xmp, atom.Noembed, atom.Noframes:
 			z.pos = rawTextEnd(z.b, z.pos, z.element.String())
 		case atom.Plaintext:
@@ -171,9 +171,8 @@ func rawTextEnd(b []byte, i int, name string) int {
 }
 
 // scriptEnd is rawTextEnd for a script, where between "<!--" and "-->" an inner <script> takes
-// the next end tag for itself. With asParser, it follows x/net/html where that departs from the
-// standard: a '<' that starts no tag ends the "<!--".
-func scriptEnd(b []byte, i int, asParser bool) int {
+// the next end tag for itself.
+func scriptEnd(b []byte, i int) int {
 	escaped, nested := false, false
 	for ; ; i++ {
 		if !escaped {
@@ -190,8 +189,6 @@ func scriptEnd(b []byte, i int, asParser bool) int {
 				return i
 			}
 			nested = false
-		case escaped && asParser && !nested && !isByte(b, i+1, '/') && !is(b, i+1, letter):
-			escaped = false
 		case escaped:
 			nested = nested || namedAt(b, i+1, "script")
 		default:

@@ -1,5 +1,5 @@
 // Package sitemap streams the URLs out of a sitemap (sitemaps.org): a urlset,
-// a sitemap index or a text list, gzipped or not.
+// a sitemap index, an RSS or Atom feed or a text list, gzipped or not. It also reads an llms.txt.
 package sitemap
 
 import (
@@ -28,7 +28,7 @@ const maxLine = 64 << 10
 
 var (
 	// ErrNotSitemap reports some other kind of file, such as an HTML page.
-	ErrNotSitemap = errors.New("not a sitemap: expected a urlset, a sitemapindex or a list of URLs")
+	ErrNotSitemap = errors.New("not a sitemap: expected a urlset, a sitemapindex, a feed or a list of URLs")
 	// ErrLimit is wrapped by the error for a sitemap that is past a limit.
 	ErrLimit = errors.New("the sitemap is too large")
 
@@ -41,6 +41,15 @@ var (
 // space around it and XML's escapes. loc is valid only during the call, and
 // isSitemap marks an index's entries. What comes before an error is delivered.
 func Read(r io.Reader, each func(loc []byte, isSitemap bool)) error {
+	return readAny(r, &output{each: each}, false)
+}
+
+// ReadWithMarkdown is [Read] for a file that may be an llms.txt: any other text is read for its Markdown links.
+func ReadWithMarkdown(r io.Reader, each func(loc []byte, isSitemap bool)) error {
+	return readAny(r, &output{each: each}, true)
+}
+
+func readAny(r io.Reader, out *output, markdown bool) error {
 	unpacked, err := unpack(r)
 	if err != nil {
 		return err
@@ -50,14 +59,15 @@ func Read(r io.Reader, each func(loc []byte, isSitemap bool)) error {
 	if err != nil {
 		return err
 	}
-	out := &output{each: each}
-	if start[0] == '<' {
+	switch {
+	case start[0] == '<':
 		return readXML(text, out)
+	case isAbsolute(start):
+		return readList(text, out)
+	case markdown:
+		return readMarkdown(text, out)
 	}
-	if !isAbsolute(start) {
-		return ErrNotSitemap
-	}
-	return readList(text, out)
+	return ErrNotSitemap
 }
 
 // unpack undoes gzip, twice if a server has compressed a .gz file again.

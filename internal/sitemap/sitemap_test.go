@@ -60,9 +60,15 @@ var forms = map[string]struct{ text, want string }{
 	"utf-16":            {utf16(`<?xml version="1.0" encoding="UTF-16"?>` + urlset("/é")), "/é"},
 	"falsely utf-16":    {`<?xml version="1.0" encoding="UTF-16"?>` + urlset("/é"), "/é"},
 	"byte order mark":   {"\ufeff" + urlset("/a"), "/a"},
-	"gzip":              {zipped(urlset("/a")), "/a"},
-	"gzip twice":        {zipped(zipped(urlset("/a"))), "/a"},
-	"text":              {"\ufeff\r\nhttp://a/?x&amp;\r\n\r\nnote\n HTTPS://b/ \rhttp://c/", "http://a/?x&amp; HTTPS://b/ http://c/"},
+	"translations":      {`<urlset><url><x:link rel="alternate" hreflang="de" href="/de?a&amp;b"/><loc>/en</loc><link href='/fr' hreflang='fr' rel='alternate'></link></url></urlset>`, "/de?a&b /en /fr"},
+	"RSS": {`<rss><channel><link>/no</link><atom:link rel="next" href="/2"/><image><url>/no</url></image><item><guid>http://no</guid><link><![CDATA[/a]]></link></item>` +
+		`<item><guid>http://b</guid></item><item><guid isPermaLink="false">http://no</guid></item></channel></rss>`, ">/2 /a http://b"},
+	"RSS 1.0": {`<rdf:RDF><channel><link>/no</link></channel><item rdf:about="/no"><link>/a</link></item></rdf:RDF>`, "/a"},
+	"Atom": {`<feed><link rel="self" href="/no"/><entry><link rel="edit" href="/no"/><link href="/a"/><source><link href="/no"/></source></entry>` +
+		`<entry><link rel="alternate" href="b"/></entry></feed>`, "/a b"},
+	"gzip":       {zipped(urlset("/a")), "/a"},
+	"gzip twice": {zipped(zipped(urlset("/a"))), "/a"},
+	"text":       {"\ufeff\r\nhttp://a/?x&amp;\r\n\r\nnote\n HTTPS://b/ \rhttp://c/", "http://a/?x&amp; HTTPS://b/ http://c/"},
 }
 
 func TestForms(t *testing.T) {
@@ -71,6 +77,25 @@ func TestForms(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, form.want, strings.Join(locs, " "), name)
 	}
+}
+
+const llmsTxt = "\ufeff# Tea\r\n\n> See [home](/).\n\n## Docs\n- [A (b)](https://a/x_(y).md \"title\"): notes, ![no](/no.png) `[no](/no)`\n" +
+	"- [c][d] <http://e/?f&g>\n\n```\n[no](/no)\n```\n[d]: c.md?x&amp;y\n"
+
+func TestMarkdown(t *testing.T) {
+	var locs []string
+	each := func(loc []byte, _ bool) { locs = append(locs, string(loc)) }
+	require.NoError(t, ReadWithMarkdown(strings.NewReader(llmsTxt), each))
+	assert.Equal(t, []string{"/", "https://a/x_(y).md", "http://e/?f&g", "c.md?x&y"}, locs)
+	assert.ErrorIs(t, Read(strings.NewReader(llmsTxt), each), ErrNotSitemap)
+	assert.ErrorIs(t, ReadWithMarkdown(strings.NewReader("Not found"), each), ErrNotSitemap)
+}
+
+func TestTranslationsDoNotCountAsEntries(t *testing.T) {
+	entry := `<url><loc>/a</loc><x:link rel="alternate" href="/b"/></url>`
+	locs, err := read(strings.NewReader("<urlset>" + strings.Repeat(entry, MaxURLs) + "</urlset>"))
+	require.NoError(t, err)
+	assert.Len(t, locs, 2*MaxURLs)
 }
 
 func TestAWindowMayEndAnywhere(t *testing.T) {
@@ -82,7 +107,7 @@ func TestAWindowMayEndAnywhere(t *testing.T) {
 }
 
 func TestOtherFilesAreRefusedFromTheirStart(t *testing.T) {
-	for _, start := range []string{"<!doctype html>", "<!DOCTYPE html><html>", "<?xml version='1.0'?><rss>", "Not found", "{", "\x89PNG", "<\x00"} {
+	for _, start := range []string{"<!doctype html>", "<!DOCTYPE html><html>", "<?xml version='1.0'?><svg>", "Not found", "{", "\x89PNG", "<\x00"} {
 		r := strings.NewReader(start + strings.Repeat("x", 1<<20))
 		_, err := read(r)
 		require.ErrorIs(t, err, ErrNotSitemap, start)
@@ -120,7 +145,9 @@ func FuzzRead(f *testing.F) {
 	for _, form := range forms {
 		f.Add(form.text, uint8(20))
 	}
+	f.Add(llmsTxt, uint8(0))
 	f.Fuzz(func(t *testing.T, text string, shift uint8) {
+		_ = ReadWithMarkdown(strings.NewReader(text), func(loc []byte, _ bool) { require.NotEmpty(t, loc) })
 		locs, _ := read(strings.NewReader(text))
 		require.NotContains(t, locs, "")
 

@@ -51,24 +51,11 @@ func readXML(text io.Reader, out *output) error {
 	}
 }
 
-// document follows the little structure that matters: the <loc> directly
-// within each <url> or <sitemap>. Each entry starts afresh, so bad nesting
-// costs one entry at most.
-type document struct {
-	out    *output
-	root   []byte // the root's name, once it is seen
-	closed bool
-	entry  []byte // the open entry's name, or empty
-	depth  int    // of elements within the entry
-	inLoc  bool
-	loc    []byte
-}
-
 // lex handles the whole tokens in window, and returns their length.
 func (d *document) lex(window []byte) (used int, err error) {
 	input := parse.NewInputBytes(window)
 	lexer := xml.NewLexer(input)
-	var name []byte
+	var tag startTag
 	for err == nil {
 		kind, token := lexer.Next()
 		last := input.Offset() >= len(window)
@@ -76,17 +63,18 @@ func (d *document) lex(window []byte) (used int, err error) {
 		case xml.ErrorToken:
 			return used, nil
 		case xml.StartTagToken, xml.StartTagPIToken:
-			if name = nil; kind == xml.StartTagToken {
-				name = lexer.Text()
+			if tag = (startTag{}); kind == xml.StartTagToken {
+				tag.name = lexer.Text()
 			}
 			continue
 		case xml.AttributeToken:
+			tag.set(lexer.Text(), lexer.AttrVal())
 			continue
 		case xml.StartTagCloseToken:
-			err = d.open(name)
+			err = d.open(&tag)
 		case xml.StartTagCloseVoidToken:
-			if err = d.open(name); err == nil {
-				err = d.close(name)
+			if err = d.open(&tag); err == nil {
+				err = d.close(tag.name)
 			}
 		case xml.EndTagToken:
 			if last && !bytes.HasSuffix(token, []byte(">")) {
@@ -109,42 +97,6 @@ func (d *document) lex(window []byte) (used int, err error) {
 		used = input.Offset()
 	}
 	return used, err
-}
-
-func (d *document) open(name []byte) error {
-	prefix, local := splitName(name)
-	d.inLoc = false
-	switch {
-	case d.root == nil:
-		if string(local) != "urlset" && string(local) != "sitemapindex" {
-			return ErrNotSitemap
-		}
-		d.root = bytes.Clone(name)
-	case len(d.entry) == 0 || bytes.Equal(name, d.entry):
-		if string(local) == "url" || string(local) == "sitemap" {
-			d.entry, d.depth, d.closed = append(d.entry[:0], name...), 0, false
-		}
-	default:
-		if d.depth++; d.depth == 1 && string(local) == "loc" {
-			entryPrefix, _ := splitName(d.entry)
-			d.inLoc, d.loc = len(prefix) == 0 || bytes.Equal(prefix, entryPrefix), d.loc[:0]
-		}
-	}
-	return nil
-}
-
-func (d *document) close(name []byte) error {
-	d.depth--
-	switch {
-	case d.inLoc:
-		d.inLoc = false
-		return d.out.deliver(bytes.TrimSpace(d.loc), bytes.HasSuffix(d.entry, []byte("sitemap")))
-	case bytes.Equal(name, d.entry):
-		d.entry = d.entry[:0]
-	case bytes.Equal(name, d.root):
-		d.closed = true
-	}
-	return nil
 }
 
 // end judges a document whose text stopped for the given cause.
