@@ -36,6 +36,7 @@ func (m *Mirror) Finish(seeds []string) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("%s: %w", m.path(m.manifestName), err)
 	}
+	c.normalizer = m.normalizer
 	result := Result{Start: m.start(c, seeds)}
 	for i := range c.entries {
 		if c.entries[i].kind != redirect {
@@ -48,10 +49,11 @@ func (m *Mirror) Finish(seeds []string) (Result, error) {
 
 func (m *Mirror) writePages(manifest io.ReaderAt, c *catalogue) (withModules int64, err error) {
 	var taken, modules atomic.Int64
+	sprites, locators := newSprites(m.root.FS()), new(locators)
 	group, failed := errgroup.WithContext(context.Background())
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
-			w := pageWriter{rewriter: rewriter{catalogue: c}, mirror: m, manifest: manifest}
+			w := pageWriter{rewriter: rewriter{catalogue: c, sprites: sprites, locators: locators}, mirror: m, manifest: manifest}
 			defer func() { modules.Add(w.modules) }()
 			for i := taken.Add(1) - 1; i < int64(len(c.entries)) && failed.Err() == nil; i = taken.Add(1) - 1 {
 				if e := &c.entries[i]; e.hasLinks() {
@@ -63,7 +65,9 @@ func (m *Mirror) writePages(manifest io.ReaderAt, c *catalogue) (withModules int
 			return nil
 		})
 	}
-	err = group.Wait()
+	if err = group.Wait(); err == nil {
+		err = m.writeLocators(c, locators)
+	}
 	return modules.Load(), err
 }
 

@@ -3,6 +3,7 @@ package mirror
 import (
 	"fmt"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/crawl/crawl/internal/scan"
@@ -34,8 +35,11 @@ func appendRelative(link []byte, from, to string) []byte {
 // brackets, so that it reads the same in its place whether that is quoted or not.
 func appendEscaped(out, url []byte, syntax scan.Syntax, inPage bool) []byte {
 	inCSS := syntax == scan.CSS || syntax == scan.StyleAttribute
+	inScript := syntax == scan.Specifier || syntax == scan.ScriptURL
 	for i, c := range url {
 		switch quote := c == '\'' || c == '"'; {
+		case inScript && (quote || c == '`' || c == '$' || c == '\\' || c == '&'):
+			out = escapeForScript(out, rune(c))
 		case c > ',' && c != '\\': // nearly all
 			out = append(out, c)
 		case syntax == scan.Refresh && quote, syntax == scan.Srcset && c == ',' && i == len(url)-1:
@@ -49,6 +53,28 @@ func appendEscaped(out, url []byte, syntax scan.Syntax, inPage bool) []byte {
 		default:
 			out = append(out, c)
 		}
+	}
+	return out
+}
+
+// escapeBeyondASCII spells a text so that it reads the same in any encoding.
+func escapeBeyondASCII(text string, escape func(out []byte, c rune) []byte) string {
+	out := make([]byte, 0, len(text))
+	for _, c := range text {
+		if c < utf8.RuneSelf {
+			out = append(out, byte(c))
+		} else {
+			out = escape(out, c)
+		}
+	}
+	return string(out)
+}
+
+func escapeForMarkup(out []byte, c rune) []byte { return fmt.Appendf(out, "&#%d;", c) }
+
+func escapeForScript(out []byte, c rune) []byte {
+	for _, unit := range utf16.AppendRune(nil, c) {
+		out = fmt.Appendf(out, `\u%04x`, unit)
 	}
 	return out
 }

@@ -8,8 +8,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/crawl/crawl/internal/urls"
 )
 
 // After this line, a manifest has for each entry a line of its fields, parted by
@@ -28,13 +26,17 @@ const (
 	htmlPage  kind = "html"
 	xhtmlPage kind = "xhtml"
 	sheet     kind = "css"
+	script    kind = "js" // one that imports
+	// These two are notes on a URL, beside its own entry.
+	loadedByScript kind = "loads"    // the page's scripts requested another URL
+	computedImport kind = "computes" // the script works out what to import
 )
 
 // An entry is what became of one URL.
 type entry struct {
 	kind kind
 	url  string
-	// to is a file's name, or a redirect's target with its fragment.
+	// to is a file's name, a redirect's target with its fragment, or what was loaded.
 	to      string
 	charset string
 	// at and size place the body in the manifest.
@@ -48,19 +50,13 @@ func (e entry) line(size int) []byte {
 	return fmt.Appendf(nil, "%s\t%s\t%s\t%d\t%s\n", e.kind, e.url, e.to, size, e.charset)
 }
 
-// A catalogue is a manifest without its bodies.
-type catalogue struct {
-	entries []entry
-	byKey   map[uint64]int
-}
-
 func readCatalogue(manifest io.ReaderAt) (*catalogue, error) {
 	from := func(at int64) io.Reader { return io.NewSectionReader(manifest, at, math.MaxInt64-at) }
 	r := bufio.NewReader(from(0))
 	if header, _ := r.ReadString('\n'); header != manifestHeader && header != "" {
 		return nil, errors.New("it is not a manifest that this version can read")
 	}
-	c := &catalogue{byKey: map[uint64]int{}}
+	c := newCatalogue()
 	for at := int64(len(manifestHeader)); ; {
 		line, err := r.ReadString('\n')
 		if line == "" && errors.Is(err, io.EOF) {
@@ -91,36 +87,4 @@ func parseEntry(line string) (entry, error) {
 	}
 	size, err := strconv.ParseUint(fields[3], 10, 63)
 	return entry{kind: kind(fields[0]), url: fields[1], to: fields[2], size: int64(size), charset: fields[4]}, err
-}
-
-// add lets content win over a redirect, for a URL that gave both because it wanted a cookie.
-func (c *catalogue) add(e entry) {
-	key := urls.Key(e.url)
-	if i, seen := c.byKey[key]; !seen {
-		c.byKey[key] = len(c.entries)
-		c.entries = append(c.entries, e)
-	} else if e.kind != redirect {
-		c.entries[i] = e
-	}
-}
-
-// find returns the file that a URL leads to, or "". If a redirect on the way
-// has a fragment, which replaces the link's own, it returns that with its '#'.
-func (c *catalogue) find(key uint64) (name, fragment string) {
-	for range maxHops + 1 {
-		i, ok := c.byKey[key]
-		if !ok {
-			break
-		}
-		e := &c.entries[i]
-		if e.kind != redirect {
-			return e.to, fragment
-		}
-		target := e.to
-		if hash := strings.IndexByte(target, '#'); hash >= 0 {
-			target, fragment = target[:hash], target[hash:]
-		}
-		key = urls.Key(target)
-	}
-	return "", ""
 }

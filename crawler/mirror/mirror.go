@@ -1,12 +1,12 @@
 // Package mirror saves a crawl as files that work from file://.
 //
 // While the crawl runs, a body that holds no links goes straight to its file.
-// Pages and style sheets go, as they came, into the manifest: an output that
+// Pages, style sheets and modules go, as they came, into the manifest: an output that
 // commits with the crawl, and that also lists the files and the redirects.
 //
 // Only at the end is it known which links have a file to lead to. The last pass,
-// [Mirror.Finish], then writes each page and sheet with its links rewritten. It
-// reads nothing but the manifest and changes nothing in it, so it can be killed,
+// [Mirror.Finish], then writes each of those with its links rewritten. It reads only
+// the manifest and SVG sprites, and changes neither, so it can be killed,
 // repeated, or run again once the crawl has gone further.
 package mirror
 
@@ -20,10 +20,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/modules"
+	"github.com/crawl/crawl/internal/admit"
 	"github.com/crawl/crawl/internal/bulk"
 	"github.com/crawl/crawl/internal/filename"
+	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/journal"
 )
 
@@ -46,6 +50,7 @@ type Mirror struct {
 	options      Options
 	limits       bulk.Limits
 	logger       *slog.Logger // is warned of each body that could not be saved as it should be
+	normalizer   *admit.Normalizer
 	root         *os.Root
 	manifestName string
 	manifest     *journal.File
@@ -80,15 +85,25 @@ func (m *Mirror) openManifest(path string) error {
 	return nil
 }
 
-// Plugin saves the crawl's pages, and has it fetch their assets from any host.
+// Plugin saves the crawl's pages, and has it fetch their assets from any host. Those include
+// what modules import and, with a [crawler.Renderer], what scripts load.
 func (m *Mirror) Plugin() crawler.Plugin {
+	followImports := modules.Plugin().Process
 	return crawler.Plugin{
 		Outputs: []*journal.File{m.manifest}, Settings: map[string]string{"mirror": "on", "mirror's manifest going to": "a file"},
 		Configure: func(c *crawler.Crawler) error {
 			c.OutsideAssets, m.logger, m.limits = true, c.Logger, bulk.Limits{Bytes: m.options.MaxFile, Timeout: c.Timeout}
+			m.normalizer = admit.NewNormalizer(c.DropParams, c.KeepParams, c.Normalize)
+			if c.Renderer != nil {
+				c.Renderer = loadFollower{c.Renderer, m.manifest}
+			}
 			return nil
 		},
-		OnHeaders: m.onHeaders, Process: m.process,
+		Wrap:      func(next http.RoundTripper) http.RoundTripper { return keepPacked{next} },
+		OnHeaders: m.onHeaders,
+		Process: func(ctx context.Context, p *crawler.Page) error {
+			return errors.Join(followImports(ctx, p), m.process(p))
+		},
 	}
 }
 
@@ -110,7 +125,7 @@ func (m *Mirror) onHeaders(p *crawler.Page) {
 	announced := p.Size
 	save := func(body io.Reader) error { return m.stream(p, &metered{body, m.limits.Start(announced)}) }
 	// A seed may be a sitemap, and a body of no type may yet prove to be a page.
-	if p.NeedsBody() || p.IsSeed() || p.ContentType == "" {
+	if p.NeedsBody() || p.IsSeed() || p.ContentType == "" || scan.IsScript(p.ContentType) {
 		p.KeepOrStreamBody(save)
 	} else {
 		p.StreamBody(save)
@@ -120,7 +135,13 @@ func (m *Mirror) onHeaders(p *crawler.Page) {
 // hasContent reports whether a response is the thing that its URL names, and not an error page.
 func hasContent(p *crawler.Page) bool {
 	return p.StatusCode/100 == 2 && p.StatusCode != http.StatusNoContent && p.StatusCode != http.StatusResetContent &&
-		p.Kind != crawler.KindSitemap
+		p.Kind != crawler.KindSitemap && withoutRoute(p.URL) == p.URL
+}
+
+// withoutRoute returns the URL of a rendered page's file. Its routes, such as #/cart, have none of their own.
+func withoutRoute(url string) string {
+	url, _, _ = strings.Cut(url, "#")
+	return url
 }
 
 func (m *Mirror) stream(p *crawler.Page, body io.Reader) error {
@@ -163,8 +184,8 @@ func (m *Mirror) path(name string) string {
 }
 
 // process notes a redirect, or saves a body that the crawl has kept.
-func (m *Mirror) process(_ context.Context, p *crawler.Page) error {
-	e := entry{url: p.URL}
+func (m *Mirror) process(p *crawler.Page) error {
+	e, body := entry{url: p.URL}, p.Body
 	switch {
 	case p.Location != "" && p.Err == nil:
 		if target, err := p.Resolve(p.Header.Get("Location")); err == nil { // unlike Location, it has the fragment
@@ -176,16 +197,27 @@ func (m *Mirror) process(_ context.Context, p *crawler.Page) error {
 	case p.IsCSS():
 		e.kind = sheet
 	case p.ContentType == xhtmlType:
-		e.kind = xhtmlPage
+		e.kind, body = xhtmlPage, withRefresh(p)
 	case p.IsHTML():
-		e.kind = htmlPage
+		e.kind, body = htmlPage, withRefresh(p)
+	case scan.IsScript(p.ContentType) && m.imports(p):
+		e.kind = script
 	default:
 		return m.save(p, bytes.NewReader(p.Body))
 	}
 	e.to, e.charset = nameOf(p), p.Charset()
-	p.Append(m.manifest, e.line(len(p.Body)))
-	p.Append(m.manifest, p.Body)
+	p.Append(m.manifest, e.line(len(body)))
+	p.Append(m.manifest, body)
 	return nil
+}
+
+// imports reports whether a script has links to rewrite, and notes one whose imports cannot be.
+func (m *Mirror) imports(p *crawler.Page) bool {
+	found := new(scan.Scanner).JS(p.Body)
+	if found.ComputesImport {
+		p.Append(m.manifest, entry{kind: computedImport, url: p.URL}.line(0))
+	}
+	return len(found.Links) > 0
 }
 
 type metered struct {

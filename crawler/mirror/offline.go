@@ -2,12 +2,16 @@ package mirror
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
+	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // This file makes up for what a page loses with its origin and its headers.
@@ -25,10 +29,6 @@ func (r *rewriter) freeAsset(link *scan.Link) {
 		if start, end, ok := scan.Attr(r.body, link.TagStart, name); ok {
 			r.replace(start, end, "")
 		}
-	}
-	if link.Tag == "script" {
-		start, end, _ := scan.Attr(r.body, link.TagStart, "type")
-		r.hasModule = r.hasModule || containsLower(r.body[start:end], "module")
 	}
 }
 
@@ -59,7 +59,7 @@ func (r *rewriter) dropPolicy() {
 func (r *rewriter) declareEncoding() {
 	name := r.found.EncodingName
 	guessed := r.entry.charset == "" && name != "utf-8" // a browser's own guess may be better
-	if r.found.DeclaresEncoding || guessed || name == "utf-16le" || name == "utf-16be" || !r.needsEncoding() {
+	if r.found.DeclaresEncoding || guessed || r.isWide() || !r.needsEncoding() {
 		return
 	}
 	switch r.entry.kind {
@@ -84,9 +84,32 @@ func (r *rewriter) needsEncoding() bool {
 		r.entry.charset != "" && slices.ContainsFunc(r.found.Links, func(l scan.Link) bool { return l.Tag == "script" })
 }
 
+// withRefresh returns a page's body, with a meta element in place of any Refresh header.
+func withRefresh(p *crawler.Page) []byte {
+	seconds, target := scan.ParseRefresh(p.Header.Get("Refresh"))
+	if isUTF16 := bytes.IndexByte(p.Body[:min(len(p.Body), 4)], 0) >= 0; target == "" || isUTF16 {
+		return p.Body
+	}
+	var resolver urls.Resolver
+	resolver.Reset(p.URL, nil)
+	ref, err := resolver.Resolve([]byte(target))
+	if err != nil {
+		return p.Body
+	}
+	if target = string(ref.URL); ref.HasFragment {
+		target += "#" + string(ref.Fragment)
+	}
+	at := startOfHead(p.Body)
+	meta := fmt.Appendf(nil, `<meta http-equiv="refresh" content="%s; url=%s"/>`, cmp.Or(seconds, "0"), html.EscapeString(target))
+	return slices.Concat(p.Body[:at], meta, p.Body[at:])
+}
+
 // startOfHead returns the first offset where an element leaves the doctype and the outer tags as they are.
 func startOfHead(page []byte) (at int) {
-	for z, read := html.NewTokenizer(bytes.NewReader(page)), 0; ; {
+	if bytes.HasPrefix(page, []byte(byteOrderMark)) {
+		at = len(byteOrderMark)
+	}
+	for z, read := html.NewTokenizer(bytes.NewReader(page[at:])), at; ; {
 		token := z.Next()
 		read += len(z.Raw())
 		switch name, _ := z.TagName(); {

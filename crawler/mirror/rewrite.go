@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crawl/crawl/internal/importmap"
 	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -16,18 +17,22 @@ const maxLinkBytes = 128 << 20
 
 var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them")
 
-// A rewriter changes one page or sheet at a time, reusing its memory.
+// A rewriter changes one page, sheet or script at a time, reusing its memory.
 type rewriter struct {
 	catalogue *catalogue
+	sprites   *sprites
+	locators  *locators
+	inner     *rewriter // for the documents in srcdoc attributes
+	depth     int       // of those around this one
 	scanner   scan.Scanner
 	resolver  urls.Resolver
 	modules   int64 // pages so far that load module scripts
 
-	entry     *entry
-	body      []byte
-	found     *scan.Result
-	hasModule bool
-	spent     int
+	entry *entry
+	body  []byte
+	found *scan.Result
+	base  string
+	spent int
 
 	edits []edit
 	texts []byte // what the edits insert, in ASCII
@@ -40,38 +45,54 @@ type edit struct{ start, end, textStart, textEnd int }
 
 // rewrite returns the file's content, which is valid until the next call, and usable even with an error.
 func (r *rewriter) rewrite(e *entry, body []byte) (content []byte, err error) {
-	r.entry, r.body, r.hasModule, r.spent = e, body, false, 0
+	r.entry, r.body, r.base, r.spent = e, body, e.url, 0
 	r.edits, r.texts = r.edits[:0], r.texts[:0]
-	options := scan.Options{Charset: e.charset, Assets: true, XML: e.kind == xhtmlPage}
-	if e.kind == sheet {
-		r.found = r.scanner.CSS(body, options)
-	} else {
-		r.found = r.scanner.HTML(body, options)
-		r.dropPolicy()
-	}
-	r.declareEncoding()
+	r.scan()
 	r.resolver.Reset(e.url, r.found.Encoding)
 	r.takeBase()
 
 	freed := -1 // the tag that was last dealt with, which may hold many links
 	for i := range r.found.Links {
 		link := &r.found.Links[i]
-		if local := r.rewriteLink(link); local && link.Kind == scan.Asset && link.Tag != "" && link.TagStart != freed {
+		if local := r.rewriteLink(link); local && link.Kind != scan.Page && link.Tag != "" && link.TagStart != freed {
 			r.freeAsset(link)
 			freed = link.TagStart
 		}
 		if r.spent > maxLinkBytes {
-			err = errTooManyLinks
 			break
 		}
 	}
-	if r.found.Cut {
+	for i := range r.found.ImportMaps {
+		r.rewriteImportMap(&r.found.ImportMaps[i])
+	}
+	for i := range r.found.Frames {
+		r.rewriteFrame(&r.found.Frames[i])
+	}
+	if r.found.Cut || r.spent > maxLinkBytes {
 		err = errTooManyLinks
 	}
-	if r.hasModule {
+	if r.found.HasModule {
 		r.modules++
 	}
 	return r.apply(), err
+}
+
+// scan finds the links, and makes up for what the file loses with its origin and its headers.
+func (r *rewriter) scan() {
+	options := scan.Options{Charset: r.entry.charset, Assets: true, Scripts: true, FramesApart: true, XML: r.entry.kind == xhtmlPage}
+	switch r.entry.kind {
+	case script:
+		r.found = r.scanner.JS(r.body)
+	case sheet:
+		r.found = r.scanner.CSS(r.body, options)
+		r.declareEncoding()
+	default:
+		r.found = r.scanner.HTML(r.body, options)
+		if r.dropPolicy(); r.depth == 0 {
+			r.declareEncoding()
+			r.addLocator()
+		}
+	}
 }
 
 // takeBase resolves links against the page's base, and points the element at the
@@ -82,7 +103,8 @@ func (r *rewriter) takeBase() {
 		return
 	}
 	if ref, err := r.resolver.Resolve(base.Value); err == nil {
-		r.resolver.Reset(string(ref.URL), r.found.Encoding)
+		r.base = string(ref.URL)
+		r.resolver.Reset(r.base, r.found.Encoding)
 	}
 	r.link = appendRelative(r.link[:0], r.entry.to, r.entry.to)
 	r.replaceLink(base)
@@ -96,11 +118,14 @@ func (r *rewriter) rewriteLink(link *scan.Link) (local bool) {
 		return false
 	}
 	ref, err := r.resolver.Resolve(link.Value)
-	if err != nil {
+	if err != nil || link.Syntax == scan.Specifier && !importmap.IsURL(string(link.Value)) {
 		return false
 	}
 	r.spent += len(ref.URL)
-	name, fragment := r.catalogue.find(urls.Key(ref.URL))
+	name, fragment := r.catalogue.findLink(ref.URL)
+	if r.inlineSprite(link, name, ref.Fragment) {
+		return true
+	}
 	if name == "" {
 		if isAbsolute(written) {
 			return false
@@ -110,6 +135,9 @@ func (r *rewriter) rewriteLink(link *scan.Link) (local bool) {
 		r.link = appendRelative(r.link[:0], r.entry.to, name)
 		if fragment == "" && r.alreadyLeads(written, name) {
 			return true
+		}
+		if link.Syntax == scan.Specifier {
+			r.link = append(r.link[:0], r.specifierFor(name)...)
 		}
 	}
 	if fragment != "" {
@@ -149,9 +177,11 @@ func (r *rewriter) replace(start, end int, text string) {
 	r.edits = append(r.edits, edit{start, end, len(r.texts) - len(text), len(r.texts)})
 }
 
+func (r *rewriter) isWide() bool { return strings.HasPrefix(r.found.EncodingName, "utf-16") }
+
 // apply returns the body with its edits. They are ASCII, which only UTF-16 spells otherwise.
 func (r *rewriter) apply() []byte {
-	wide := strings.HasPrefix(r.found.EncodingName, "utf-16")
+	wide := r.isWide()
 	if len(r.edits) == 0 && !wide {
 		return r.body
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 func newRewriter() *rewriter {
-	c := &catalogue{byKey: map[uint64]int{}}
+	c := newCatalogue()
 	for _, url := range []string{"https://a/", "https://a/d/p.html", "https://a/d/q.html", "https://a/s.css", "https://a/s.js", "https://cdn/i.png"} {
 		c.add(entry{kind: savedFile, url: url, to: filename.For(url, strings.Replace(ending(url, ""), ".bin", ".html", 1))})
 	}
