@@ -86,7 +86,7 @@ func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = replayable(req)
 	resp, err := l.next.RoundTrip(req)
 	page := crawler.PageOf(req)
-	if err != nil || page == nil && passing(resp.StatusCode) {
+	if err != nil || page == nil && (passing(resp.StatusCode) || req.Method == http.MethodHead) { // a HEAD would be replayed as an empty file
 		return resp, err
 	}
 	c := &capture{archive: l.Archive, req: req, page: page, began: began,
