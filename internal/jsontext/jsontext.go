@@ -1,7 +1,10 @@
 // Package jsontext writes JSON strings quickly, and safely for a terminal.
 package jsontext
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // AppendStrings appends a JSON array.
 func AppendStrings(b []byte, values []string) []byte {
@@ -25,8 +28,31 @@ var plain = func() (table [256]bool) {
 // AppendString appends a JSON string. It also escapes the C1 controls and line separators,
 // which JSON allows but which terminals and some readers of lines would act on.
 func AppendString(b []byte, s string) []byte {
+	if len(s) > longString {
+		b = slices.Grow(b, escapedLength(s)+roomAfter)
+	}
+	return append(appendEscaped(append(b, '"'), s), '"')
+}
+
+const (
+	// longString is measured first, since growing by steps would leave five times its size as garbage.
+	longString = 1 << 20
+	// roomAfter spares another copy for the quotes and the short fields that follow.
+	roomAfter = 4 << 10
+)
+
+// escapedLength may be a little over, where a piece ends within a character.
+func escapedLength(s string) (n int) {
+	var piece []byte
+	for start := 0; start < len(s); start += longString {
+		piece = appendEscaped(piece[:0], s[start:min(start+longString, len(s))])
+		n += len(piece)
+	}
+	return n
+}
+
+func appendEscaped(b []byte, s string) []byte {
 	const digits = "0123456789abcdef"
-	b = append(b, '"')
 	start := 0
 	for i := 0; i < len(s); {
 		if plain[s[i]] {
@@ -52,5 +78,5 @@ func AppendString(b []byte, s string) []byte {
 		i += size
 		start = i
 	}
-	return append(append(b, s[start:]...), '"')
+	return append(b, s[start:]...)
 }
