@@ -2,6 +2,7 @@ package crawler_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -53,4 +54,37 @@ func TestARefusedDocumentFailsItsPage(t *testing.T) {
 		assert.Zero(t, p.Find("div").Length())
 		assert.ErrorIs(t, p.Err, crawler.ErrBadResponse)
 	})
+}
+
+func TestDocumentsAreWholeHoweverDenseAndHoweverTheirMemoryIsKept(t *testing.T) {
+	const pages, cells = 8, 20_000 // more than a page of this length is first given room for
+	site, index := testweb.Site{}, ""
+	for i := range pages {
+		path := fmt.Sprint("/", i)
+		site[path] = testweb.HTML("<h1 id=" + path + ">&lt;" + path + "</h1><table>" + strings.Repeat("<td>x", cells))
+		index += "<a href=" + path + ">link</a>"
+	}
+	site["/"] = testweb.HTML(index)
+	check := func(p *crawler.Page) {
+		if path := strings.TrimPrefix(p.URL, "http://a"); path != "/" {
+			assert.Equal(t, "<"+path, p.Find("h1").Text())
+			assert.Equal(t, path, p.Find("h1").AttrOr("id", ""))
+			assert.Equal(t, cells, p.Find("td").Length())
+		}
+	}
+	for _, reuse := range []bool{false, true} {
+		o := simulateWith(t, crawler.Crawler{ReuseBodies: reuse}, site, func(_ context.Context, p *crawler.Page) error {
+			check(p)
+			return nil
+		}, "http://a/")
+		assert.Len(t, o.pages, pages+1)
+		for _, p := range o.pages {
+			if reuse {
+				assert.Zero(t, p.Find("*").Length(), "a reused tree is out of reach")
+			} else {
+				clear(p.Body)
+				check(p)
+			}
+		}
+	}
 }
