@@ -143,3 +143,41 @@ func TestSinceResumes(t *testing.T) {
 	succeed(t, append(args, "--since", s.file(1))...)
 	assert.Equal(t, "unchanged", recordsByURL(t, contentsOf(t, s.file(2)))[s.origin+"/p"].Change)
 }
+
+func TestSinceComparesWhatWasExtracted(t *testing.T) {
+	for _, args := range [][]string{
+		{"--with", "text"}, {"--with", "markdown,metadata"}, {"--markdown-dir", t.TempDir()}, {"--with", "text", "--drop", "i"},
+		{"--select", "t[]=p"}, {"--each", "p", "--select", "t="},
+	} {
+		page := new("<h1>Tea</h1><p>Warm the pot.<p>Pour \xff.")
+		s := newSeries(t, map[string]*string{"/": page})
+		s.crawl(args...)
+		for _, step := range [][2]string{
+			{"<script>token = 1</script>", "unchanged"}, {" Wait.", "changed"}, {"<!-- 2 -->", "unchanged"}, {"<p>Drink.", "changed"},
+		} {
+			*page += step[0]
+			for _, r := range s.crawl(args...)["/"] {
+				assert.Equal(t, step[1], r.Change, "%v after %s", args, step[0])
+			}
+			assert.Contains(t, s.summary, "1 "+step[1])
+		}
+	}
+}
+
+func TestSinceComparesTheOldFormOfTheContent(t *testing.T) {
+	page := new("<h1>Tea</h1><p>Warm the pot.")
+	s := newSeries(t, map[string]*string{"/": page})
+	s.crawl("--with", "text")
+	for _, step := range []struct {
+		want string
+		args []string
+	}{
+		{"unchanged", []string{"--with", "markdown"}},
+		{"unchanged", nil},
+		{"changed", []string{"--select", "v=h1"}}, // only the bodies can be compared
+		{"changed", []string{"--select", "v=h1,h2"}},
+	} {
+		*page += "<!-- token -->"
+		assert.Equal(t, step.want, s.crawl(step.args...)["/"][0].Change, step.args)
+	}
+}

@@ -24,37 +24,43 @@ import (
 // maxLine is above the longest record that a crawl writes.
 const maxLine = 1 << 30
 
-// An entry is what is kept in memory of an old URL.
+// An entry is what is kept in memory of an old URL. It has no strings: those are in the spool.
 type entry struct {
-	url, referrer, location  string
-	etag, lastModified, hash string
-	bytes, fetchedAt         int64
-	status, depth            int
-	html, css, embedded      bool // embedded is a type of file that pages embed
-	looped                   bool
-	// lines locate the records in the spool. There are none if the request is to be unconditional.
-	lines []span
+	// place is of the URL's visit, which its first record follows if that is kept.
+	place
+	referrer  uint64 // a key, or zero
+	fetchedAt uint32 // the low bits, which are enough to tell two visits apart
+	depth     int32
+
+	html, css, embedded bool // embedded is a type of file that pages embed
+	redirects, looped   bool
+	conditional         bool
 
 	kind    crawler.Kind
 	skipped bool // it is left to be reached by its redirect
 }
 
-type span struct{ offset, length int64 }
-
-func (e *entry) isConditional() bool { return e != nil && len(e.lines) > 0 }
+func (e *entry) isConditional() bool { return e != nil && e.conditional }
 
 // An archive is an earlier crawl.
 type archive struct {
-	entries []*entry
-	byKey   map[uint64]*entry
-	sum     string
-	extent  record.Extent
-	// spool has offsets that hold, whatever the old file's encoding, and even if that was a pipe.
-	spool   *os.File
-	spooled int64
+	entries []entry
+	byKey   map[uint64]int32
+	// furtherRows locates the records after a URL's first, by its key.
+	furtherRows map[uint64][]place
+	sum         string
+	extent      record.Extent
+	spool       *spool
 }
 
-func (a *archive) find(url string) *entry { return a.byKey[urls.Key(url)] }
+func (a *archive) find(url string) *entry { return a.withKey(urls.Key(url)) }
+
+func (a *archive) withKey(key uint64) *entry {
+	if i, ok := a.byKey[key]; ok {
+		return &a.entries[i]
+	}
+	return nil
+}
 
 func load(path string, reusable func(*Record) bool) (*archive, error) {
 	file, err := os.Open(path)
@@ -62,11 +68,10 @@ func load(path string, reusable func(*Record) bool) (*archive, error) {
 		return nil, err
 	}
 	defer file.Close()
-	a := &archive{byKey: map[uint64]*entry{}}
-	if a.spool, err = os.CreateTemp("", "crawl-since-"); err != nil {
+	a := &archive{byKey: map[uint64]int32{}, furtherRows: map[uint64][]place{}}
+	if a.spool, err = newSpool(); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(a.spool.Name()) // where this works, not even a kill leaves it behind
 	if err := a.fill(file, reusable); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -74,15 +79,12 @@ func load(path string, reusable func(*Record) bool) (*archive, error) {
 }
 
 // Close removes the temporary file.
-func (a *archive) Close() error {
-	defer os.Remove(a.spool.Name())
-	return a.spool.Close()
-}
+func (a *archive) Close() error { return a.spool.close() }
 
 func (a *archive) fill(file *os.File, reusable func(*Record) bool) error {
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, 64<<10), maxLine)
-	spool, sum := bufio.NewWriterSize(a.spool, 64<<10), xxh3.New()
+	sum := xxh3.New()
 	number := 1
 	for ; lines.Scan(); number++ {
 		line := bytes.Trim(lines.Bytes(), " \t\r\ufeff\x1a")
@@ -100,17 +102,13 @@ func (a *archive) fill(file *os.File, reusable func(*Record) bool) error {
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", file.Name(), number, err)
 		}
-		if e, further := a.add(r); further && e.isConditional() || !further && hasValidator(r) && reusable(r) {
-			e.lines = append(e.lines, span{a.spooled, int64(len(line))})
-			a.spooled += int64(len(line))
-			_, _ = spool.Write(line) // Flush reports a failure
-		}
+		a.add(r, line, hasValidator(r) && reusable(r))
 	}
 	if err := lines.Err(); err != nil {
 		return fmt.Errorf("%s:%d: %w", file.Name(), number, err)
 	}
 	a.sum = fmt.Sprintf("%016x", sum.Sum64())
-	return spool.Flush()
+	return a.spool.flush()
 }
 
 func parse(line []byte) (*Record, error) {
@@ -141,38 +139,43 @@ func hasValidator(r *Record) bool {
 
 // add takes in a record. One from the same visit to its URL is a further row,
 // for which the first speaks. One from another visit replaces what there was.
-func (a *archive) add(r *Record) (e *entry, further bool) {
-	e = a.find(r.URL)
+func (a *archive) add(r *Record, line []byte, conditional bool) {
+	key, fetchedAt := urls.Key(r.URL), uint32(r.FetchedAt.UnixMilli())
+	e := a.withKey(key)
 	switch {
 	case e == nil:
-		e = new(entry)
-		a.byKey[urls.Key(r.URL)], a.entries = e, append(a.entries, e)
-	case r.Recipe != "" && e.fetchedAt == r.FetchedAt.UnixMilli():
-		return e, true
+		a.byKey[key], a.entries = int32(len(a.entries)), append(a.entries, entry{})
+		e = &a.entries[len(a.entries)-1]
+	case r.Recipe != "" && e.fetchedAt == fetchedAt:
+		a.furtherRows[key] = append(a.furtherRows[key], a.spool.add(nil, line))
+		return
+	}
+	delete(a.furtherRows, key)
+	if !conditional && !r.HasExtract() {
+		line = nil
 	}
 	css := r.ContentType == "text/css"
 	*e = entry{
-		url: r.URL, referrer: r.Referrer, location: r.Location, etag: r.ETag, lastModified: r.LastModified, hash: r.Hash,
-		bytes: r.Bytes, fetchedAt: r.FetchedAt.UnixMilli(), status: r.SiteStatus(), depth: r.Depth,
-		html: r.IsHTML() && r.Succeeded(), css: css, looped: r.ErrorKind == string(crawler.ErrRedirectLoop),
+		place: a.spool.add(visitOf(r), line), fetchedAt: fetchedAt, depth: int32(r.Depth), conditional: conditional,
+		html: r.IsHTML() && r.Succeeded(), css: css, redirects: r.Location != "", looped: r.ErrorKind == string(crawler.ErrRedirectLoop),
 		embedded: css || strings.HasPrefix(r.ContentType, "image/") || strings.HasSuffix(r.ContentType, "javascript"),
 	}
-	if from := a.find(r.Referrer); from != nil && from.url == r.Referrer {
-		e.referrer = from.url // one copy serves both
+	if r.Referrer != "" {
+		e.referrer = urls.Key(r.Referrer)
 	}
-	return e, false
 }
 
-func (a *archive) read(e *entry) ([]Record, error) {
-	records := make([]Record, len(e.lines))
-	for i, at := range e.lines {
-		line := make([]byte, at.length)
-		_, err := a.spool.ReadAt(line, at.offset)
-		if err == nil {
-			err = json.Unmarshal(line, &records[i])
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading back the old record of %s: %w", e.url, err)
+// Records returns a URL's old records. It returns none if they had nothing extracted and cannot answer for a 304.
+func (a *archive) Records(url string) ([]Record, error) {
+	e := a.find(url)
+	if e == nil || e.lineBytes == 0 {
+		return nil, nil
+	}
+	places := append([]place{e.place}, a.furtherRows[urls.Key(url)]...)
+	records := make([]Record, len(places))
+	for i, at := range places {
+		if err := a.spool.readRecord(at, &records[i]); err != nil {
+			return nil, err
 		}
 	}
 	return records, nil

@@ -223,3 +223,23 @@ func TestABadLineIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, cause)
 	}
 }
+
+func TestEveryURLOfALongOldFileIsRevisitedOnce(t *testing.T) {
+	const count = 9000 // more than go to the frontier at a time
+	var lines strings.Builder
+	for i := range count {
+		fmt.Fprintf(&lines, `{"url":"http://a/%d","status":404,"depth":1,"referrer":"http://a/"}`+"\n", i)
+	}
+	web := testweb.New(testweb.Site{"/": testweb.Links("/1", "/8999")})
+	c := crawler.Crawler{Transport: web}
+	tracker, err := changes.Track(&c, save(t, lines.String()), nil)
+	require.NoError(t, err)
+	defer tracker.Close()
+	stats, err := c.Run(t.Context(), func(_ context.Context, p *crawler.Page) error {
+		_, err := tracker.Compare(p, changes.RecordOf(p))
+		return err
+	}, "http://a/")
+	require.NoError(t, err)
+	assert.EqualValues(t, count+1, stats.Pages)
+	assert.Len(t, web.Hits("http://a/1"), 1)
+}

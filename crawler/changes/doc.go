@@ -16,6 +16,6 @@
 // They are queued as links, not as seeds: the scope, the limits and the rule on
 // secrets apply to them as to any other.
 //
-// Memory holds a few hundred bytes for each old URL. The records themselves
-// wait in a temporary file until a 304 calls for them.
+// Memory holds under a hundred bytes for each old URL. The URLs and their
+// records wait in a temporary file.
 package changes

@@ -31,8 +31,8 @@ type Tracker struct {
 	settings crawler.Crawler
 
 	mu     sync.Mutex
-	bySite map[string][]*entry // made when a second seed needs it
-	queued map[string]bool     // parts of the scope whose old URLs have been queued
+	bySite map[uint64][]*entry // made when a second seed needs it
+	queued map[uint64]bool     // parts of the scope whose old URLs have been queued
 }
 
 // Track reads the records at path, one JSON object a line, and adds a plugin that makes c's requests
@@ -46,7 +46,7 @@ func Track(c *crawler.Crawler, path string, reusable func(old *Record) bool) (*T
 	if err != nil {
 		return nil, err
 	}
-	t := &Tracker{archive: a, settings: *c, queued: map[string]bool{}}
+	t := &Tracker{archive: a, settings: *c, queued: map[uint64]bool{}}
 	t.plan()
 
 	archived := false // a 304 would replay as an empty page
@@ -73,7 +73,8 @@ type conditional struct {
 
 func (c conditional) RoundTrip(req *http.Request) (*http.Response, error) {
 	if p := crawler.PageOf(req); p != nil && p.Kind != crawler.KindRobots {
-		if old := c.old.find(p.URL); old.isConditional() {
+		if e := c.old.find(p.URL); e.isConditional() {
+			old, _ := c.old.spool.readVisit(e.place) // Compare reads it again, and reports a failure
 			req = req.Clone(req.Context())
 			if old.etag != "" {
 				req.Header.Set("If-None-Match", old.etag)
@@ -88,20 +89,43 @@ func (c conditional) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // Compare must be called from the processor for every page, with the page's
 // record. It returns that record with its Change set or, for a 304, the URL's old
-// records with this visit's time and place. An error means that the temporary file failed.
+// records with this visit's time and place. A page with another body is unchanged
+// if the two records have the [record.SameExtract]. An error means that the
+// temporary file or the frontier failed.
 func (t *Tracker) Compare(p *crawler.Page, now Record) ([]Record, error) {
 	if p.IsSeed() && (p.Location == "" || p.Err != nil) {
-		t.queueOld(p)
+		if err := t.queueOld(p); err != nil {
+			return nil, err
+		}
 	}
-	old := t.find(p.URL)
-	if now.Status == http.StatusNotModified && old.isConditional() {
-		return t.carryForward(old, &now)
-	}
+	e := t.find(p.URL)
 	switch {
-	case old == nil:
+	case e == nil:
 		now.Change = New
+		return []Record{now}, nil
+	case now.Status == http.StatusNotModified && e.conditional:
+		return t.carryForward(&now)
+	}
+	old, err := t.spool.readVisit(e.place)
+	if err != nil {
+		return nil, err
+	}
+	old.mark(&now)
+	records := []Record{now}
+	if now.Change == Changed && now.HasExtract() {
+		var before []Record
+		if before, err = t.Records(p.URL); record.SameExtract(before, records) {
+			records[0].Change = Unchanged
+		}
+	}
+	return records, err
+}
+
+// mark sets a record's Change by its status and body.
+func (old *visit) mark(now *Record) {
+	switch {
 	case !inconclusive(now.SiteStatus()):
-		now.Change = old.compare(&now)
+		now.Change = old.compare(now)
 	case old.wasThere():
 		// What was last seen goes on, for the next crawl to compare with.
 		now.Hash, now.ETag, now.LastModified = old.hash, old.etag, old.lastModified
@@ -111,11 +135,10 @@ func (t *Tracker) Compare(p *crawler.Page, now Record) ([]Record, error) {
 	if now.Error != "" && now.Hash == "" && old.wasThere() && now.Succeeded() { // the body was cut off, or too large
 		now.Change, now.Hash = "", old.hash
 	}
-	return []Record{now}, nil
 }
 
-func (t *Tracker) carryForward(old *entry, now *Record) ([]Record, error) {
-	records, err := t.read(old)
+func (t *Tracker) carryForward(now *Record) ([]Record, error) {
+	records, err := t.Records(now.URL)
 	for i := range records {
 		r := &records[i]
 		r.Finished = nil
@@ -134,26 +157,26 @@ func inconclusive(status int) bool {
 func missing(status int) bool { return status == http.StatusNotFound || status == http.StatusGone }
 
 // wasThere reports whether the page had content, in the earlier crawl or when last seen before it.
-func (e *entry) wasThere() bool {
-	return e != nil && (e.status/100 == 2 || inconclusive(e.status) && e.hash+e.etag+e.lastModified != "")
+func (old *visit) wasThere() bool {
+	return old.status/100 == 2 || inconclusive(old.status) && old.hash+old.etag+old.lastModified != ""
 }
 
-func (e *entry) compare(now *Record) string {
+func (old *visit) compare(now *Record) string {
 	var same bool
 	switch {
-	case missing(now.Status) && !missing(e.status):
+	case missing(now.Status) && !missing(old.status):
 		return Gone
 	case missing(now.Status):
 		same = true
-	case missing(e.status):
+	case missing(old.status):
 		return New
 	case !now.Succeeded(): // an error page's body is of no interest
-		same = now.Status == e.status && now.Location == e.location
-	case !e.wasThere():
-	case now.Hash != "" && e.hash != "":
-		same = now.Hash == e.hash
+		same = now.Status == old.status && now.Location == old.location
+	case !old.wasThere():
+	case now.Hash != "" && old.hash != "":
+		same = now.Hash == old.hash
 	default: // a body that is not downloaded
-		same = now.ETag == e.etag && now.LastModified == e.lastModified && (now.Bytes == e.bytes || inconclusive(e.status))
+		same = now.ETag == old.etag && now.LastModified == old.lastModified && (now.Bytes == old.bytes || inconclusive(old.status))
 	}
 	if same {
 		return Unchanged

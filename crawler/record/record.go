@@ -44,6 +44,8 @@ type Record struct {
 	Data json.RawMessage `json:"data,omitempty" csv:"-"`
 	// MarkdownFile is a slash-separated name within the Markdown folder.
 	MarkdownFile string `json:"markdown_file,omitempty" csv:"optional"`
+	// MarkdownHash is of that file's Markdown, for a later crawl to compare with its own.
+	MarkdownHash string `json:"markdown_hash,omitempty" csv:"-"`
 
 	// Metadata is a column for each of its fields in CSV.
 	Metadata *extract.Metadata `json:"metadata,omitempty" csv:"optional"`
@@ -77,12 +79,16 @@ func Of(p *crawler.Page) Record {
 		FetchedAt: p.FetchedAt.UTC().Truncate(time.Millisecond), ElapsedMS: float64(p.Elapsed.Microseconds()) / 1000,
 	}
 	if p.Body != nil {
-		var sum [8]byte
-		binary.BigEndian.PutUint64(sum[:], xxh3.Hash(p.Body))
-		r.Hash = hex.EncodeToString(sum[:])
+		r.Hash = hashOf(p.Body)
 	}
 	r.setError(p.Err)
 	return r
+}
+
+func hashOf(content []byte) string {
+	var sum [8]byte
+	binary.BigEndian.PutUint64(sum[:], xxh3.Hash(content))
+	return hex.EncodeToString(sum[:])
 }
 
 // Succeeded reports whether the site answered with a 2xx.

@@ -132,7 +132,8 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 	if len(rows) > 1 && len(rows)*len(r.AppendJSON(nil)) > maxRepeatedBytes {
 		rows, p.Err = nil, &crawler.Error{Kind: crawler.ErrTooLarge, Err: errTooManyRows}
 	}
-	if err := w.addOptional(p, &r); err != nil {
+	s := &source{Page: p, rules: w.content}
+	if err := w.addOptional(s, &r); err != nil {
 		return nil, err
 	}
 	r.setError(p.Err)
@@ -144,22 +145,22 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 	if o.Each != "" && len(rows) == 0 && p.Err == nil && p.StatusCode < http.StatusBadRequest && (o.Since == nil || r.Change == New) {
 		return nil, nil
 	}
+	if err := w.compareExtract(s, &r, rows); err != nil {
+		return nil, err
+	}
 	w.count(r.Change)
 	return w.encodeRows(&r, rows), nil
 }
 
 // addOptional fails only if a file cannot be written.
-func (w *Writer) addOptional(p *crawler.Page, r *Record) (err error) {
-	if len(w.with) == 0 && w.options.Markdown == nil {
-		return nil
-	}
-	s := &source{Page: p, rules: w.content}
+func (w *Writer) addOptional(s *source, r *Record) (err error) {
 	for _, field := range w.with {
 		field.add(s, r)
 	}
 	if w.options.Markdown != nil {
 		if markdown, ok := s.markdown(r); ok {
-			r.MarkdownFile, err = w.options.Markdown.SaveWith(p, markdown, r.Metadata)
+			r.MarkdownHash = hashOf([]byte(markdown))
+			r.MarkdownFile, err = w.options.Markdown.SaveWith(s.Page, markdown, r.Metadata)
 		}
 	}
 	return err
@@ -186,7 +187,7 @@ func (w *Writer) encodeCarried(records []Record) (b []byte) {
 	for i := range records {
 		r := &records[i]
 		if r.clear(unwanted); w.options.Markdown == nil {
-			r.MarkdownFile = ""
+			r.MarkdownFile, r.MarkdownHash = "", ""
 		}
 		b = w.encode(r, b)
 	}
