@@ -17,7 +17,7 @@ import (
 // List is the task of writing a record for each URL.
 type List struct {
 	Output string           `group:"output" short:"o" placeholder:"FILE" help:"Write records to a file, not to standard output."`
-	Format string           `group:"output" placeholder:"FORMAT" values:"jsonl,csv,urls,text" help:"jsonl, csv, urls or text. By default it follows the ending of -o, and is text on a terminal and jsonl elsewhere."`
+	Format string           `group:"output" placeholder:"FORMAT" values:"jsonl,csv,urls,text,sitemap" help:"jsonl, csv, urls, text or sitemap. By default it follows the ending of -o, and is text on a terminal and jsonl elsewhere."`
 	With   []string         `group:"output" placeholder:"LIST" values:"${with}" help:"Add fields to records: ${with}."`
 	Emit   []*regexp.Regexp `group:"output" placeholder:"RE" sep:"none" help:"Write only the URLs that match. The crawl still passes through the others. Repeatable."`
 
@@ -32,20 +32,31 @@ type List struct {
 	Assets bool `group:"scope" sets:"Assets" help:"Also fetch what pages embed: images, scripts, style sheets."`
 }
 
-var listFormats = map[string]string{".csv": "csv", ".txt": "text", ".urls": "urls", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+var listFormats = map[string]string{".csv": "csv", ".txt": "text", ".urls": "urls", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": sitemapFormat}
 
-func (l *List) validate(*Spec) error {
+func (l *List) format() string { return cmp.Or(l.Format, listFormats[endingOf(l.Output)]) }
+
+func (l *List) validate(s *Spec) error {
 	if l.Refetch && l.Since == "" {
 		return errors.New("--refetch is for use with --since")
 	}
 	if len(l.Content)+len(l.Drop) > 0 && l.MarkdownDir == "" && !slices.Contains(l.With, "text") && !slices.Contains(l.With, "markdown") {
 		return errors.New("--content and --drop shape the main content: ask for that with --with text, --with markdown or --markdown-dir")
 	}
+	if l.format() == sitemapFormat {
+		return l.validateSitemap(s)
+	}
 	return checkFormat(l.Output, l.Format, listFormats)
 }
 
 func (l *List) run(j *job) error {
-	options := record.Options{Format: cmp.Or(l.Format, listFormats[endingOf(l.Output)]), With: l.With, Select: l.Select, Each: l.Each,
+	if err := applyTags(l, &j.settings); err != nil {
+		return UsageError{err}
+	}
+	if l.format() == sitemapFormat {
+		return l.writeSitemap(j)
+	}
+	options := record.Options{Format: l.format(), With: l.With, Select: l.Select, Each: l.Each,
 		Content: l.Content, Drop: l.Drop, Emit: l.Emit, BOM: !isStdout(l.Output)}
 	if j.folder != nil {
 		dir, _ := filepath.Abs(j.folder.Dir) // it has been opened
@@ -54,7 +65,7 @@ func (l *List) run(j *job) error {
 	if options.Format == "" && l.Output == "" && j.Terminal && len(l.With)+len(l.Select) == 0 {
 		options.Format = "text"
 	}
-	if err := cmp.Or(applyTags(l, &j.settings), options.Validate()); err != nil {
+	if err := options.Validate(); err != nil {
 		return UsageError{err}
 	}
 	j.reads(l.Since)
