@@ -56,6 +56,7 @@ func (c *collector) reset(t *task) {
 	*c = collector{entries: c.entries[:0], outside: c.outside[:0]}
 	if t != nil {
 		c.task, c.page, c.rules, c.verbose = t, t.page, &t.run.rules, t.run.Logger.Enabled(t.run.ctx, slog.LevelDebug)
+		t.page.collector = c
 	}
 }
 
@@ -220,6 +221,13 @@ func (c *collector) obeyProcessor() {
 		c.entries = c.entries[:0]
 	}
 	scanned := len(c.entries)
+	c.offerFollowed()
+	if scanned > 0 && scanned < len(c.entries) {
+		c.entries = slices.Concat(c.entries[scanned:], c.entries[:scanned])
+	}
+}
+
+func (c *collector) offerFollowed() {
 	for _, e := range c.page.followed {
 		if e.Referrer == c.page.URL { // one from an earlier crawl stays as it was there
 			written := e.URL
@@ -229,7 +237,14 @@ func (c *collector) obeyProcessor() {
 		}
 		c.offerEntry(e)
 	}
-	if scanned > 0 && scanned < len(c.entries) {
-		c.entries = slices.Concat(c.entries[scanned:], c.entries[:scanned])
-	}
+	c.page.followed = c.page.followed[:0]
+}
+
+// queueFollowed gives the frontier the links that were followed by hand, ahead of the page's commit.
+func (c *collector) queueFollowed() error {
+	r, scanned := c.task.run, len(c.entries)
+	c.offerFollowed()
+	err := r.Frontier.Add(r.ctx, c.entries[scanned:], nil)
+	c.entries = slices.Delete(c.entries, scanned, len(c.entries))
+	return err
 }

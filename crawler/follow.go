@@ -34,6 +34,16 @@ func (p *Page) Follow(link string, options ...FollowOption) error {
 	return nil
 }
 
+// QueueFollowed queues the links given to [Page.Follow] so far, which otherwise wait in memory
+// until the page is done. It is for a processor that follows a great many. They stay queued
+// even if the page is never finished. An error is the frontier's, and should end the crawl.
+func (p *Page) QueueFollowed() error {
+	if p.collector == nil {
+		return nil
+	}
+	return p.collector.queueFollowed()
+}
+
 // Resolve makes a link on the page absolute, as a browser would, and keeps its
 // fragment. It fails if the link is not an http or https URL.
 func (p *Page) Resolve(link string) (string, error) {

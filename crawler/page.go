@@ -88,8 +88,9 @@ type Page struct {
 	records  []journal.Record
 
 	// These are lent while the request is open, and while the page is processed.
-	response *fetch.Response
-	budget   *parseBudget
+	response  *fetch.Response
+	budget    *parseBudget
+	collector *collector
 }
 
 // IsSeed reports whether the page is a seed, or where a seed's redirects led.
@@ -167,5 +168,5 @@ func (p *Page) release() {
 		}
 	}
 	p.releaseDocument()
-	p.plan, p.followed, p.records, p.response, p.budget = fetch.Plan{}, nil, nil, nil, nil
+	p.plan, p.followed, p.records, p.response, p.budget, p.collector = fetch.Plan{}, nil, nil, nil, nil, nil
 }

@@ -80,7 +80,7 @@ func (l *List) sitemapList(j *job) *sitemap.List {
 }
 
 func (l *List) saveSitemap(j *job, pages *sitemap.Sitemap) error {
-	summary := "The sitemap lists " + display.Plural(pages.Len(), "page")
+	summary := "The sitemap lists " + display.Plural(int64(pages.Len()), "page")
 	path, err := filepath.EvalSymlinks(l.Output)
 	if err != nil {
 		path = l.Output
