@@ -56,7 +56,7 @@ func testFirstScreen(t *testing.T, s screen) {
 	assert.Equal(t, []string{"Broken links", "Pages with no title", "Pages that share a title"}, b.texts(".rule h3"))
 	assert.Equal(t, []string{
 		"/footer404 Not Found · on 4 pagesProbably one edit, in a template",
-		"/docs/café4 of the 10 are on this one page",
+		"/docs/café4 of the 10 are on this one page, such as /docs/1, /docs/2",
 		"/ → /old410 Gone, after a redirect to /gone",
 		"1 more to fix",
 	}, b.texts(".rule:first-child .fix"))

@@ -21,11 +21,11 @@ type entry struct {
 	url, referrer, location                urlID
 	status, errorText, contentType, change phrase
 	// record counts the records up to this one, and metadata the items of Site.metadata, or is zero.
-	record, metadata int32
-	depth            int32
-	elapsedMS        float32
-	outcome          outcome
-	isHTML, isCopy   bool
+	record, metadata           int32
+	depth                      int32
+	elapsedMS                  float32
+	outcome                    outcome
+	isHTML, isCopy, isEndpoint bool
 	// listsLinks says that this or an earlier record of the URL had links.
 	listsLinks bool
 }
@@ -46,11 +46,14 @@ func outcomeOf(r *record.Record) outcome {
 		return ok
 	case r.ErrorKind == "" && r.Status >= http.StatusMultipleChoices && r.Status < http.StatusBadRequest:
 		return redirected
-	case check.SeverityOf(r.Status, crawler.ErrorKind(r.ErrorKind)) == check.Warning:
+	case check.SeverityOf(r.Status, crawler.ErrorKind(r.ErrorKind)) == check.Warning, isEndpoint(r):
 		return blocked
 	}
 	return broken
 }
+
+// isEndpoint reports whether a URL is there for programs to POST to, as the pingback address in a blog's head is.
+func isEndpoint(r *record.Record) bool { return r.Status == http.StatusMethodNotAllowed && !r.IsHTML() }
 
 func (e *entry) isPage() bool { return e.outcome == ok && e.isHTML }
 

@@ -73,7 +73,7 @@ func (s *Site) seedFindings(yield func(Finding) bool) {
 
 // judgeLink says what is wrong with a link to a URL, by where its redirects end.
 func (s *Site) judgeLink(to *entry) (f Finding, found bool) {
-	if to.outcome == ok {
+	if to.outcome == ok || to.isEndpoint {
 		return f, false
 	}
 	chain, end := s.chain(to), to

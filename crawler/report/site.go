@@ -94,7 +94,7 @@ func (s *Site) Add(r *record.Record) {
 
 func (s *Site) setEntry(id urlID, r *record.Record) {
 	e := &entry{
-		url: id, record: s.added, outcome: outcomeOf(r), isHTML: r.IsHTML(), isCopy: isCopy(r),
+		url: id, record: s.added, outcome: outcomeOf(r), isHTML: r.IsHTML(), isCopy: isCopy(r), isEndpoint: isEndpoint(r),
 		depth: int32(r.Depth), bytes: r.Bytes, elapsedMS: float32(r.ElapsedMS), title: put(&s.arena, r.Title),
 		status: s.phrases.of(statusOf(r)), errorText: s.phrases.of(r.Error), contentType: s.phrases.of(r.ContentType), change: s.phrases.of(r.Change),
 		referrer: s.urls.add(r.Referrer), location: s.urls.add(r.Location),

@@ -159,6 +159,7 @@ func TestFindingsFromRecords(t *testing.T) {
 		"even if it has none":           {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/", "A", "2")}, nil},
 		"unless its bytes are the same": {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/", "A", "1")}, []string{"broken_link / /gone"}},
 		"a referrer that has gone too":  {[]record.Record{failed("/", 404, ""), gone}, []string{"broken_link / /"}},
+		"a pingback endpoint":           {[]record.Record{page("/", "A", "1"), failed("/xmlrpc.php", 405, "/")}, nil},
 		"a URL that was mended":         {[]record.Record{page("/", "A", "1", "/gone"), gone, page("/gone", "B", "2")}, nil},
 		"titles of pages that were read": {[]record.Record{page("/0", "A", "1"), page("/1", "A", "2"), page("/2", "", "3"), page("/3", "", ""), image},
 			[]string{"title_duplicate /0", "title_duplicate /1", "title_missing /2"}},

@@ -17,15 +17,15 @@ const causeName = (finding) => (finding.url >= 0 ? addressOf(finding.url) : loca
 const pageOf = (finding) => finding.page;
 const findingsOn = once(() => Map.groupBy(findings, pageOf));
 
-// What half of a site's pages have in common, they hardly have from their authors.
-const isTemplate = (pages) => pages >= 3 && pages >= pageCount / 2;
+// What half of a site's pages have in common, they hardly have from their authors. Nor does anyone write one link twenty times.
+const isTemplate = (pages, { url }) => pages >= 3 && pages >= pageCount / 2 || url >= 0 && pages >= 20;
 
 // fixesOf divides one rule's findings into things to fix, largest first. Each finding goes with
 // those that share its cause or with those that share its page, whichever are more.
 function fixesOf(list) {
   const onPage = Map.groupBy(list, pageOf), fixes = [], left = [];
   for (const members of Map.groupBy(list, causeOf).values()) {
-    const pages = distinct(members, pageOf), template = isTemplate(pages), taken = [];
+    const pages = distinct(members, pageOf), template = isTemplate(pages, members[0]), taken = [];
     for (const finding of members) (template || pages > 1 && pages >= onPage.get(finding.page).length ? taken : left).push(finding);
     if (taken.length) fixes.push({ members: taken, pages: distinct(taken, pageOf), template });
   }

@@ -9,20 +9,24 @@ function membersView({ members: [first], pages }) {
   return { view: "findings", by: "each", rule: first.rule.name, ...(pages > 1 ? { cause: causeName(first) } : { on: addressOf(first.page) }) };
 }
 
+function examples(list) {
+  const all = [...new Set(list)];
+  return all.slice(0, examplesShown).map((row, i) => [i ? ", " : all.length > examplesShown ? ", such as " : ": ", urlLink(row)]);
+}
+
 // drawFix says where to go and what is wrong there. total is how many findings it is a part of.
 function drawFix(fix, total) {
   const { members, pages, template } = fix, [first] = members;
   if (pages > 1) {
-    const examples = template ? [] : [...new Set(members.map(pageOf))].slice(0, examplesShown);
     return make("div.fix",
       make("div", first.url >= 0 ? urlLink(first.url) : detailOf(first)),
       make("div.note", first.url >= 0 && first.detail && detailOf(first) + " · ", link("more", membersView(fix), "on " + plural(pages, "page")),
-        examples.map((page, i) => [i ? ", " : pages > examplesShown ? ", such as " : ": ", urlLink(page)]),
-        template && make("span.badge.accent", "Probably one edit, in a template")));
+        template ? make("span.badge.accent", first.url >= 0 ? "Probably one edit, in a template" : "Probably from a template") : examples(members.map(pageOf))));
   }
   if (members.length > 1) {
     const share = members.length < total ? `${count(members.length)} of the ${count(total)}` : `All ${count(total)}`;
-    return make("div.fix", make("div", urlLink(first.page)), make("div.note", link("more", membersView(fix), share), " are on this one page"));
+    return make("div.fix", make("div", urlLink(first.page)), make("div.note", link("more", membersView(fix), share), " are on this one page",
+      examples(members.map(({ url }) => url).filter((url) => url >= 0))));
   }
   return make("div.fix", make("div", urlLink(first.page), first.url >= 0 && [note(" → "), urlLink(first.url)]),
     make("div.note", dotted(detailOf(first), placeOf(first))));
