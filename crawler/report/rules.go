@@ -1,12 +1,15 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // The rules that records alone are enough for. They have the names and severities of an audit's.
@@ -100,7 +103,7 @@ func (s *Site) judgeLink(to *entry) (f Finding, found bool) {
 // contentFindings judges the pages that may be indexed. A copy of a page is blamed for that alone.
 func (s *Site) contentFindings(yield func(Finding) bool) {
 	var originals []*entry
-	pages := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.mayBeIndexed() })
+	pages := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.mayBeIndexed() || s.isVariant(e) })
 	for group := range groups(pages, func(e *entry) uint64 { return e.hash }) {
 		originals = append(originals, group[0])
 		for _, e := range group[1:] {
@@ -125,6 +128,17 @@ func (s *Site) contentFindings(yield func(Finding) bool) {
 			}
 		}
 	}
+}
+
+// isVariant stands in for the canonical link where a record has no metadata. It reports whether
+// a page has the title of its URL without the query, as ?replytocom=4 does.
+func (s *Site) isVariant(e *entry) bool {
+	bare, _, hasQuery := bytes.Cut(s.urls.bytes(e.url), []byte("?"))
+	if !hasQuery || e.metadata != 0 {
+		return false
+	}
+	original := s.entryOf(s.urls.ids[urls.Key(bare)])
+	return original != nil && bytes.Equal(s.arena.bytes(original.title), s.arena.bytes(e.title))
 }
 
 // groups sorts entries, and yields each run that shares a key, in the order of its records.

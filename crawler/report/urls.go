@@ -46,7 +46,8 @@ func (t *urlTable) add(url string) urlID {
 	return id
 }
 
-func (t *urlTable) text(id urlID) string { return t.arena.string(t.slots[id-1].text) }
+func (t *urlTable) text(id urlID) string  { return string(t.bytes(id)) }
+func (t *urlTable) bytes(id urlID) []byte { return t.arena.bytes(t.slots[id-1].text) }
 
 func (t *urlTable) row(id urlID) int32 {
 	if id == 0 {
