@@ -25,18 +25,18 @@ func TestASitemapListsWhatMayBeIndexed(t *testing.T) {
 		return testweb.Reply(200, "<p>", "Content-Type", "text/html", name, value)
 	}
 	origin := testweb.New(testweb.Site{
-		"/":        testweb.Links("/a?x=1&amp;y=|", "/self", "/copy", "/copy2", "/none", "/none2", "/bing", "/moved", "/refresh", "/gone", "/text", "/dated"),
-		"/a":       testweb.HTML("<meta http-equiv=refresh content=60>"),
-		"/self":    testweb.HTML("<link rel=canonical href='/%73elf#top'>"),
-		"/copy":    testweb.HTML("<link rel=canonical href=/>"),
-		"/copy2":   withHeader("Link", `</a,b>; rel=next, </>; rel="canonical"`),
-		"/none":    testweb.HTML("<meta name=ROBOTS content=None>"),
-		"/none2":   withHeader("X-Robots-Tag", "googlebot: noindex"),
-		"/bing":    withHeader("X-Robots-Tag", "otherbot: noindex"),
-		"/dated":   withHeader("Last-Modified", "Sat, 01 Jan 2000 00:00:00 GMT"),
-		"/moved":   testweb.Redirect("/"),
-		"/text":    testweb.Text("x"),
-		"/refresh": testweb.HTML("<meta http-equiv=refresh content='0; url=/'>"),
+		"/":          testweb.Links("/a?x=1&amp;y=|", "/self", "/copy", "/copy2", "/none", "/none2", "/bing", "/moved", "/refresh", "/gone", "/text", "/dated"),
+		"/a?x=1&y=|": testweb.HTML("<meta http-equiv=refresh content=60>"),
+		"/self":      testweb.HTML("<link rel=canonical href='/%73elf#top'>"),
+		"/copy":      testweb.HTML("<link rel=canonical href=/>"),
+		"/copy2":     withHeader("Link", `</a,b>; rel=next, </>; rel="canonical"`),
+		"/none":      testweb.HTML("<meta name=ROBOTS content=None>"),
+		"/none2":     withHeader("X-Robots-Tag", "googlebot: noindex"),
+		"/bing":      withHeader("X-Robots-Tag", "otherbot: noindex"),
+		"/dated":     withHeader("Last-Modified", "Sat, 01 Jan 2000 00:00:00 GMT"),
+		"/moved":     testweb.Redirect("/"),
+		"/text":      testweb.Text("x"),
+		"/refresh":   testweb.HTML("<meta http-equiv=refresh content='0; url=/'>"),
 	}).Serve(t)
 	got := succeed(t, origin, "--format", "sitemap")
 	assert.Equal(t, []string{"/", "/a?x=1&amp;y=%7C", "/bing", "/dated", "/self"}, locsOf(origin, got.stdout))
