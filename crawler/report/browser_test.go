@@ -56,7 +56,7 @@ func testFirstScreen(t *testing.T, s screen) {
 	assert.Equal(t, []string{"Broken links", "Pages with no title", "Pages that share a title"}, b.texts(".rule h3"))
 	assert.Equal(t, []string{
 		"/footer404 Not Found · on 4 pagesProbably one edit, in a template",
-		"/docs/café4 of the 10 are on this one page, such as /docs/1, /docs/2",
+		"/docs/café4 of the 10 are on this one page, such as /old, /docs/1",
 		"/ → /old410 Gone, after a redirect to /gone",
 		"1 more to fix",
 	}, b.texts(".rule:first-child .fix"))
@@ -214,7 +214,7 @@ func testMarkup(t *testing.T, s screen) {
 			Data: selected, Change: markup, Metadata: &extract.Metadata{Canonical: markup}},
 		record.Record{URL: "http://a/" + markup, ContentType: markup, ErrorKind: markup, Error: markup, Location: markup})
 	site.Folder, site.Audit = markup, &Audit{Notes: []string{markup}, Rules: []Rule{{markup, markup, markup, markup, markup}},
-		Findings: slices.Values([]Finding{{markup, markup, markup, 1, "http://a/" + markup, markup, markup}})}
+		Findings: slices.Values([]Finding{{markup, markup, markup, markup, 1, "http://a/" + markup, markup, markup}})}
 	b := s.open(t, site)
 	for _, view := range []string{"findings&by=each", "folders&folder=*", "redirects", "figures", "urls"} {
 		b.goTo("view=" + view)

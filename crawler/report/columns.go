@@ -65,7 +65,7 @@ func (c *columns) writeFindings(audit *Audit) {
 		}
 		for f := range audit.Findings {
 			page := c.rowOf(c.urls.add(cmp.Or(f.Page, f.URL, "/")))
-			if !yield([...]int32{c.ruleOf(f.Rule), page, c.rowOf(c.urls.add(f.URL)), int32(f.Line),
+			if !yield([...]int32{c.ruleOf(f), page, c.rowOf(c.urls.add(f.URL)), int32(f.Line),
 				int32(c.phrases.of(f.Detail)), int32(c.phrases.of(f.Text)), int32(c.phrases.of(f.File))}) {
 				return
 			}
@@ -76,13 +76,21 @@ func (c *columns) writeFindings(audit *Audit) {
 	})
 }
 
-// ruleOf adds a rule that the audit did not list, so that its findings are not lost.
-func (c *columns) ruleOf(name string) int32 {
-	i := slices.IndexFunc(c.rules, func(r Rule) bool { return r.Name == name })
-	if i < 0 {
-		i, c.rules = len(c.rules), append(c.rules, Rule{Name: name, Severity: "warning"})
+// ruleOf lists a rule once for each severity that its findings have. It adds one that the audit left out.
+func (c *columns) ruleOf(f Finding) int32 {
+	rule := Rule{Name: f.Rule}
+	for i, r := range c.rules {
+		if r.Name != f.Rule {
+			continue
+		}
+		if f.Severity == "" || f.Severity == r.Severity {
+			return int32(i)
+		}
+		rule = r
 	}
-	return int32(i)
+	rule.Severity = f.Severity
+	c.rules = append(c.rules, rule)
+	return int32(len(c.rules) - 1)
 }
 
 func (c *columns) writeRecords() {

@@ -19,6 +19,8 @@ type Rule struct {
 type Finding struct {
 	// Rule is the name of a rule.
 	Rule string
+	// Severity is the rule's, if it is empty.
+	Severity string
 	// Page is the URL of the page to edit, and File its file if the site is a folder.
 	Page, File string
 	Line       int

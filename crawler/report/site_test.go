@@ -199,6 +199,14 @@ func TestAnAuditsFindingsStandAlone(t *testing.T) {
 	assert.Equal(t, about{Folder: "public", IsAudit: true, HasLinks: true}, w.About)
 }
 
+func TestAFindingMayBeMilderThanItsRule(t *testing.T) {
+	mild := Finding{Rule: "broken_link", Severity: "warning", Page: "http://a/"}
+	w := dataOf(t, &Site{Audit: &Audit{Rules: []Rule{{"broken_link", "Broken", "error", "Why", "Fix"}},
+		Findings: slices.Values([]Finding{mild, {Rule: "broken_link", Page: "http://a/"}, mild})}})
+	assert.Equal(t, [5]string{"broken_link", "Broken", "warning", "Why", "Fix"}, w.Rules[1])
+	assert.Equal(t, []int{1, 0, 1}, []int{w.Findings[0][0], w.Findings[1][0], w.Findings[2][0]})
+}
+
 func TestOutcomes(t *testing.T) {
 	for want, all := range map[outcome][]record.Record{
 		ok:         {{Status: 200}, {Status: 304}},

@@ -6,7 +6,7 @@ const findingText = (f) => [f.rule.severity, f.rule.title, f.rule.name, nameOf(f
 
 const findingFilters = [
   { key: "severity", label: "Severity", options: severities.map((name) => [name, capital(name) + "s"]), test: (name) => (f) => f.rule.severity === name },
-  { key: "rule", label: "Check", options: failedRules.map((rule) => [rule.name, rule.title]), test: (name) => (f) => f.rule.name === name },
+  { key: "rule", label: "Check", options: [...new Map(failedRules.map((rule) => [rule.name, rule.title]))], test: (name) => (f) => f.rule.name === name },
   { key: "cause", label: "Cause", test: (name) => (f) => causeName(f) === name },
   { key: "on", label: "Page", test: (address) => (f) => addressOf(f.page) === address },
 ];
@@ -54,7 +54,7 @@ const groupings = {
 };
 
 function drawFindings() {
-  const by = Object.hasOwn(groupings, state.by) ? state.by : "cause", rule = rules.find(({ name }) => name === state.rule);
+  const by = Object.hasOwn(groupings, state.by) ? state.by : "cause", rule = [...failedRules, ...rules].find(({ name }) => name === state.rule);
   const found = filtered(searched(orderedFindings(), findingText), findingFilters);
   const tab = ([key, { name }]) => set(keyed("by " + key, link("tab", changed({ by: key, sort: "" }), name)), { "aria-current": key === by });
   return [

@@ -61,7 +61,7 @@ function drawNotices(notices) {
 }
 
 function drawPassed() {
-  const passed = rules.filter((rule) => !rule.findings.length);
+  const passed = rules.filter((rule) => !failedRules.some(({ name }) => name === rule.name));
   return passed.length > 0 && make("details.card.passed", make("summary", `${plural(passed.length, "check")} found nothing`),
     make("ul", passed.map((rule) => make("li", rule.title))));
 }
