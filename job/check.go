@@ -1,17 +1,15 @@
 package job
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
 	"strconv"
 	"strings"
 
-	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/check"
-	"github.com/crawl/crawl/internal/display"
-	"github.com/crawl/crawl/journal"
+	"github.com/crawl/crawl/crawler/seeds"
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // ErrBrokenLinks is the error of a [Check] that found errors. They have been written and counted by then.
@@ -23,6 +21,8 @@ type Check struct {
 	Format  string        `group:"output" placeholder:"FORMAT" values:"text,jsonl,csv,junit,github" help:"text, jsonl, csv, junit or github. By default it follows the ending of -o, and is text on a terminal and jsonl elsewhere."`
 	Accept  []StatusRange `group:"output" placeholder:"STATUS" help:"Take these statuses as fine, such as 403,500-599. Repeatable."`
 	Offline bool          `group:"scope" help:"Skip links that leave the site."`
+	Recurring
+	Redirects string `group:"seeds" placeholder:"FILE" help:"Also check a table of old and new URLs: each old one must end at its new one. With no seed, check only that."`
 }
 
 // A StatusRange is the statuses that "404" or "500-599" names.
@@ -44,84 +44,59 @@ func (r *StatusRange) UnmarshalText(text []byte) error {
 
 var checkFormats = map[string]string{".txt": "text", ".csv": "csv", ".xml": "junit", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
-func (c *Check) validate(spec *Spec) error {
-	switch {
-	case spec.State != "":
-		return errors.New("check cannot use --state: it keeps the links that it has seen in memory, " +
-			"so a resumed or shared run would miss broken ones. Leave --state out")
-	case c.Format != "" && !slices.Contains(check.Formats(), c.Format):
-		return fmt.Errorf("--format must be one of %s, not %q", strings.Join(check.Formats(), ", "), c.Format)
-	}
-	return checkFormat(c.Output, c.Format, checkFormats)
+func (c *Check) job() findingsJob {
+	return findingsJob{c.Recurring, c.Output, c.Format, check.Formats(), checkFormats, c.Accept, c.Offline}
+}
+
+func (c *Check) validate(spec *Spec) error { return c.job().validate("check", spec) }
+
+// bringsSeeds reports whether a task can do without the Spec's seeds.
+func bringsSeeds(task Task) bool {
+	c, isCheck := task.(*Check)
+	return isCheck && c.Redirects != ""
 }
 
 func (c *Check) run(j *job) error {
-	checker, err := c.addChecker(j)
+	task := c.job()
+	options, err := task.options(j, func(r io.Reader) (*check.Baseline, error) { return check.ReadBaseline(r, nil) })
+	if err == nil && c.Redirects != "" {
+		options.Redirects, err = readRedirectMap(j, c.Redirects)
+	}
 	if err != nil {
 		return err
-	}
-	// The output is no part of the crawl, which would empty it at the first page.
-	out, err := j.output("findings", c.Output)
-	if err != nil {
-		return err
-	}
-	out.Hold()
-	if err := out.Replace(); err != nil {
-		return err
-	}
-	crawlErr := j.crawl()
-	if j.stats.Pages == 0 {
-		return crawlErr
-	}
-	if !isStdout(c.Output) && checkNotNamed(c.Output, checker.Files()) != nil {
-		return UsageError{fmt.Errorf("%s is part of the site, and writing it would destroy it: choose another output file", c.Output)}
-	}
-	if j.stats.EverFetched {
-		out.Proceed()
-	}
-	result := checker.Result()
-	if err := errors.Join(result.Write(appender{out}, c.format(j)), out.Flush()); err != nil {
-		return err
-	}
-	j.Tell(result.Summary())
-	switch {
-	case crawlErr != nil:
-		return crawlErr
-	case j.stats.End == crawler.TimeLimit && j.stats.Queued > 0:
-		return fmt.Errorf("--max-time ran out with %s unchecked", display.Plural(j.stats.Queued, "URL"))
-	case result.Errors > 0:
-		return ErrBrokenLinks
-	}
-	return nil
-}
-
-func (c *Check) addChecker(j *job) (_ *check.Checker, err error) {
-	options := check.Options{Offline: c.Offline}
-	for _, r := range c.Accept {
-		for status := r.From; status <= r.To; status++ {
-			options.Accept = append(options.Accept, status)
-		}
-	}
-	if j.folder != nil {
-		if options.Folder, err = check.NewFolder(j.folder, j.spec.Include, j.spec.Exclude); err != nil {
-			return nil, UsageError{err}
-		}
-		j.seeds = options.Folder.Seeds
 	}
 	checker := check.New(options)
 	j.onClose(checker.Close)
 	j.use(checker.Plugin())
-	return checker, nil
+
+	var failed bool
+	err = task.run(j, checker, options, func(w io.Writer) (string, error) {
+		result := checker.Result()
+		summary := result.Summary()
+		if failed = result.Errors > 0; options.Baseline != nil {
+			summary += "\n" + options.Baseline.Summary(func(check.Known) bool { return wasWhole(j) })
+		}
+		return summary, result.Write(w, task.formatFor(j))
+	})
+	if err == nil && failed {
+		return ErrBrokenLinks
+	}
+	return err
 }
 
-func (c *Check) format(j *job) check.Format {
-	terminal := isStdout(c.Output) && j.Terminal
-	name := cmp.Or(c.Format, checkFormats[endingOf(c.Output)], map[bool]string{true: "text", false: "jsonl"}[terminal])
-	return check.Format{Name: name, Terminal: terminal, Colour: terminal && j.Colour, File: !isStdout(c.Output)}
-}
-
-type appender struct{ file *journal.File }
-
-func (a appender) Write(data []byte) (int, error) {
-	return len(data), journal.Append(journal.Record{File: a.file, Data: data})
+// readRedirectMap resolves paths against the first seed. With no seed, the old URLs become the seeds.
+func readRedirectMap(j *job, path string) (*check.RedirectMap, error) {
+	m := &check.RedirectMap{File: path, Alone: len(j.seeds) == 0}
+	var base string
+	if !m.Alone {
+		base, _, _ = urls.ParseSeed(j.seeds[0]) // it has been parsed once already
+	}
+	var err error
+	m.Moves, err = readInput(j, "--redirects", path, func(r io.Reader) ([]seeds.Move, error) { return seeds.ReadMoves(r, base) })
+	if err == nil && m.Alone {
+		if j.seeds = m.Seeds(); len(j.seeds) == 0 {
+			err = UsageError{fmt.Errorf("--redirects %s: line %d: %w", path, m.Moves[0].Line, m.Moves[0].Err)}
+		}
+	}
+	return m, err
 }

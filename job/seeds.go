@@ -40,7 +40,7 @@ func readSeeds(j *job) error {
 	switch {
 	case spec.BaseURL != "":
 		return UsageError{errors.New("--base-url is for a seed that is a local folder")}
-	case len(j.seeds) > 0:
+	case len(j.seeds) > 0, len(spec.Input) == 0 && bringsSeeds(spec.Task):
 		return nil
 	case len(spec.Input) > 0:
 		return UsageError{fmt.Errorf("no seed was found in %s", strings.Join(spec.Input, " or "))}

@@ -20,7 +20,7 @@ import (
 // value, "sets" names the field of [crawler.Crawler] that takes it, and "zero" is what
 // that field calls an explicit 0. A nil pointer means the default.
 type Spec struct {
-	// Task is what the crawl is for: a [*List], a [*Check] or a [*Mirror]. Nil is an empty List.
+	// Task is what the crawl is for: a [*List], a [*Check], an [*Audit] or a [*Mirror]. Nil is an empty List.
 	Task Task `kong:"-"`
 
 	Seeds   []string `arg:"" optional:"" name:"seed" help:"A URL, a bare host name or a local folder."`
@@ -50,7 +50,7 @@ type Spec struct {
 	HostTimeout    *time.Duration `group:"politeness" sets:"HostTimeout" min:"1" placeholder:"D" default:"${host_timeout}" help:"Give a host up once it has only failed for this long."`
 	UserAgent      string         `group:"politeness" sets:"UserAgent" placeholder:"TEXT" help:"Who we say we are. Our name in robots.txt is its first word, or the bot that a browser's string goes on to name."`
 	IgnoreRobots   bool           `group:"politeness" sets:"IgnoreRobots" help:"Disregard robots.txt, Crawl-delay and nofollow. For sites that are yours."`
-	IgnoreNoFollow bool           `group:"politeness" sets:"IgnoreNoFollow" name:"ignore-nofollow" except:"check" help:"Follow the links of nofollow pages, and still obey robots.txt."`
+	IgnoreNoFollow bool           `group:"politeness" sets:"IgnoreNoFollow" name:"ignore-nofollow" except:"check,audit" help:"Follow the links of nofollow pages, and still obey robots.txt."`
 
 	Header       []string `group:"access" short:"H" placeholder:"'NAME: VALUE'" sep:"none" help:"Send a header, to the seeds' hosts only. Repeatable."`
 	Cookies      string   `group:"access" placeholder:"FILE" help:"Start with the cookies in a Netscape-format file."`

@@ -32,6 +32,7 @@ type cli struct {
 
 	List   listCmd   `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
 	Check  checkCmd  `cmd:"" help:"Find broken links and anchors."`
+	Audit  auditCmd  `cmd:"" help:"Tell a site's owner what to fix first."`
 	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
 	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
 	Status statusCmd `cmd:"" help:"Show the progress of a stored or shared crawl."`
@@ -92,7 +93,7 @@ func (e *env) exitStatus(err error) int {
 		return 0
 	case e.ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return exitInterrupted
-	case errors.Is(err, job.ErrBrokenLinks), job.ReaderLeft(err):
+	case errors.Is(err, job.ErrBrokenLinks), errors.Is(err, job.ErrFindings), job.ReaderLeft(err):
 		return exitFailed
 	}
 	e.console.Say("crawl: " + err.Error())

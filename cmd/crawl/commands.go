@@ -19,6 +19,7 @@ Examples:
   crawl example.com --markdown-dir pages             each page's content as a Markdown file
   crawl example.com --since old.jsonl -o new.jsonl   what is new, changed or gone
   crawl check ./public                               broken links in a built site
+  crawl audit example.com -o report.html             what to fix first
 
 Run "crawl COMMAND --help" for another command's flags.`
 }
@@ -41,10 +42,37 @@ Examples:
   crawl check example.com
   crawl check ./public --offline                     a built site, with no network
   crawl check ./public --format github               annotations in GitHub Actions
+  crawl check --redirects map.csv                    old URLs must end at their new ones
   crawl check example.com --accept 403 --exclude '^https://x\.com/' -o links.csv`
 }
 
-func (c *checkCmd) Run(e *env) error { return c.run(e, &c.Check) }
+func (c *checkCmd) Run(e *env) error {
+	keepHeadroom()
+	return c.run(e, &c.Check)
+}
+
+type auditCmd struct {
+	job.Audit
+	crawlFlags
+}
+
+func (*auditCmd) Help() string {
+	return `
+Does all that check does, reads the sitemaps, and applies some fifty rules on
+titles, canonical links, hreflang, duplicates, images and more. Exits 1 if there
+are errors, or findings of the severity that --fail-on names. --state is not supported.
+
+Examples:
+  crawl audit example.com                            each rule's count and worst pages
+  crawl audit example.com -o report.html             a report to read in a browser
+  crawl audit ./public --offline --skip thin_page --fail-on warning
+  crawl audit ./public --baseline known.jsonl --outside warn --format github`
+}
+
+func (c *auditCmd) Run(e *env) error {
+	keepHeadroom()
+	return c.run(e, &c.Audit)
+}
 
 type mirrorCmd struct {
 	job.Mirror

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,7 +22,7 @@ type Folder struct {
 	// Seeds is the URL of every HTML file that the patterns let through.
 	Seeds []string
 
-	dir  string
+	site *folder.Site
 	base url.URL
 	// placeholder says that the base's host is a name that cannot exist.
 	placeholder bool
@@ -38,7 +39,7 @@ func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, e
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", dir, err)
 	}
-	f := &Folder{dir: dir, owners: make(map[string]string, len(pages))}
+	f := &Folder{site: site, owners: make(map[string]string, len(pages))}
 	urls.Fill(&f.base, site.Base)
 	f.placeholder = strings.HasSuffix(f.base.Hostname(), ".invalid")
 	for _, page := range pages {
@@ -65,6 +66,20 @@ func NewFolder(site *folder.Site, include, exclude []*regexp.Regexp) (*Folder, e
 	return f, nil
 }
 
+// Site returns the site that the folder is served as.
+func (f *Folder) Site() *folder.Site { return f.site }
+
+// File returns the path that a URL is served from, or "" if there is no such file.
+func (f *Folder) File(link string) string {
+	file := f.file(link)
+	for _, path := range []string{file, file + ".html"} {
+		if info, err := os.Stat(path); file != "" && err == nil && !info.IsDir() {
+			return path
+		}
+	}
+	return ""
+}
+
 // leftOut owns a file that the patterns do not let through.
 const leftOut = "-"
 
@@ -88,7 +103,7 @@ func (f *Folder) name(link string) (name string, below bool) {
 	return strings.CutPrefix(u.Path, f.base.Path)
 }
 
-// file returns the path that a URL is served from, or "".
+// file returns the path that a URL names, or "".
 func (f *Folder) file(link string) string {
 	if f == nil {
 		return ""
@@ -100,7 +115,7 @@ func (f *Folder) file(link string) string {
 	if name == "" || strings.HasSuffix(name, "/") {
 		name += "index.html"
 	}
-	return filepath.Join(f.dir, filepath.FromSlash(name))
+	return filepath.Join(f.site.Dir, filepath.FromSlash(name))
 }
 
 // claim returns the file that answered for a URL, whose own URL is location if that is not empty.

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/ci"
 	"github.com/crawl/crawl/internal/display"
 	"github.com/crawl/crawl/internal/sheet"
 )
@@ -30,7 +29,7 @@ func Formats() []string { return []string{"text", "jsonl", "csv", "junit", "gith
 
 // Write writes every finding.
 func (r *Result) Write(to io.Writer, format Format) (err error) {
-	w := bufio.NewWriter(to) // it keeps the first error for Flush
+	w := bufio.NewWriterSize(to, 64<<10) // it keeps the first error for Flush
 	switch format.Name {
 	case "text":
 		r.writeText(w, format)
@@ -42,9 +41,9 @@ func (r *Result) Write(to io.Writer, format Format) (err error) {
 		}
 		r.writeCSV(w)
 	case "junit":
-		err = r.writeJUnit(w)
+		err = ci.WriteJUnit(w, ci.Suite{Name: "crawl check", Failed: r.Errors, Skipped: r.Warnings, Summary: r.Summary()}, r.cases)
 	case "github":
-		r.writeGitHub(w)
+		ci.WriteGitHub(w, r.cases)
 	default:
 		err = fmt.Errorf("there is no format %q", format.Name)
 	}
@@ -84,38 +83,25 @@ func (r *Result) writeCSV(w *bufio.Writer) {
 	row := sheet.AppendRow(nil, "severity", "page", "file", "line", "text", "url", "final_url", "status", "error_kind", "error")
 	_, _ = w.Write(row)
 	for p, f := range r.All() {
-		row = sheet.AppendRow(row[:0], string(p.Severity), f.URL, f.File, blankIfZero(f.Line), f.Text, f.Link,
-			p.Final, blankIfZero(p.Status), string(p.Kind), p.Message)
+		row = sheet.AppendRow(row[:0], string(p.Severity), f.URL, f.File, ci.BlankIfZero(f.Line), f.Text, f.Link,
+			p.Final, ci.BlankIfZero(p.Status), string(p.Kind), p.Message)
 		_, _ = w.Write(row)
 	}
 }
 
-func blankIfZero(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return strconv.Itoa(n)
-}
-
-// writeGitHub writes workflow commands. Plain has removed the line breaks that they would otherwise need escaped.
-func (r *Result) writeGitHub(w io.Writer) {
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+func (r *Result) cases(yield func(ci.Case) bool) {
 	titles := map[Severity]string{Error: "Broken link", Warning: "Doubtful link"}
 	for p, f := range r.All() {
-		var place string
-		if f.File != "" {
-			place = "file=" + property.Replace(display.Plain(filepath.ToSlash(f.File))) + ","
-			if f.Line > 0 {
-				place += fmt.Sprint("line=", f.Line, ",")
-			}
+		if !yield(ci.Case{Level: string(p.Severity), Failed: p.Severity == Error, Title: titles[p.Severity], Name: f.Link,
+			Page: f.URL, File: f.File, Line: f.Line, Reason: p.Reason(), Description: describe(p, f)}) {
+			return
 		}
-		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", p.Severity, place, titles[p.Severity], strings.ReplaceAll(describe(p, f), "%", "%25"))
 	}
 }
 
 // describe gives a whole finding in one line.
 func describe(p *Problem, f Finding) string {
-	return display.Plain(strings.TrimSpace(fmt.Sprintf("%s: %s, at %s %s", f.Link, p.Reason(), f.Place(), quoted(f.Text))))
+	return strings.TrimSpace(fmt.Sprintf("%s: %s, at %s %s", f.Link, p.Reason(), f.Place(), quoted(f.Text)))
 }
 
 func quoted(text string) string {

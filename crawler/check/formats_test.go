@@ -59,15 +59,15 @@ warning,http://a/,,1,'=1+1,http://a/wall,,403,,
 	}
 	assert.Contains(t, written(t, r, Format{Name: "text", Colour: true}), "\x1b[1;31merror:\x1b[0m")
 
-	var report junitSuites
+	var report suites
 	require.NoError(t, xml.Unmarshal([]byte(written(t, r, Format{Name: "junit"})), &report))
-	assert.Equal(t, junitCounts{Name: "crawl check", Tests: 4, Failures: 3, Skipped: 1}, report.Suite.junitCounts)
+	assert.Equal(t, counts{Name: "crawl check", Tests: 4, Failures: 3, Skipped: 1}, report.Suite.counts)
 	assert.Contains(t, report.Suite.Cases[0].Failure.Detail, `http://a/:2 "5% <b>`)
 	assert.Equal(t, "403 Forbidden", report.Suite.Cases[3].Skipped.Message)
 }
 
 func TestACleanJUnitReportHasAPassingCase(t *testing.T) {
-	var report junitSuites
+	var report suites
 	require.NoError(t, xml.Unmarshal([]byte(written(t, new(Result), Format{Name: "junit"})), &report))
 	require.Len(t, report.Suite.Cases, 1)
 	assert.Nil(t, report.Suite.Cases[0].Failure)
@@ -83,4 +83,31 @@ func TestOnlyATerminalGetsAShortenedList(t *testing.T) {
 	short := written(t, r, Format{Name: "text", Terminal: true})
 	assert.Equal(t, 10, strings.Count(short, "/page"))
 	assert.Contains(t, short, "and 15 more")
+}
+
+type counts struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+}
+
+type caseOutcome struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+type suites struct {
+	counts
+	Suite struct {
+		counts
+		Cases []struct {
+			Class   string       `xml:"classname,attr"`
+			Name    string       `xml:"name,attr"`
+			Failure *caseOutcome `xml:"failure"`
+			Skipped *caseOutcome `xml:"skipped"`
+			Output  string       `xml:"system-out"`
+		} `xml:"testcase"`
+	} `xml:"testsuite"`
 }

@@ -143,16 +143,21 @@ func (r *Result) All() iter.Seq2[*Problem, Finding] {
 	}
 }
 
-// Summary gives the totals, and says how much is neither broken nor known to be good.
+// Summary gives the totals, and then the [Result.Notes].
 func (r *Result) Summary() string {
-	summary := fmt.Sprintf("Checked %s on %s: %s, %s.", display.Plural(r.Links-r.Unfetched, "link"),
+	totals := fmt.Sprintf("Checked %s on %s: %s, %s.", display.Plural(r.Links-r.Unfetched, "link"),
 		display.Plural(r.Sources, "page"), display.Plural(r.Errors, "error"), display.Plural(r.Warnings, "warning"))
+	return strings.Join(append([]string{totals}, r.Notes()...), "\n")
+}
+
+// Notes say how much is neither broken nor known to be good.
+func (r *Result) Notes() (notes []string) {
 	if r.Unfetched > 0 {
-		summary += fmt.Sprintf("\nNot checked: %s to %s that the crawl left out or did not reach.",
-			display.Plural(r.Unfetched, "link"), display.Plural(r.UnfetchedURLs, "URL"))
+		notes = append(notes, fmt.Sprintf("Not checked: %s to %s that the crawl left out or did not reach.",
+			display.Plural(r.Unfetched, "link"), display.Plural(r.UnfetchedURLs, "URL")))
 	}
 	if r.UnknownAnchors > 0 {
-		summary += fmt.Sprintf("\nNot checked: the anchor of %s whose page was not read.", display.Plural(r.UnknownAnchors, "link"))
+		notes = append(notes, fmt.Sprintf("Not checked: the anchor of %s whose page was not read.", display.Plural(r.UnknownAnchors, "link")))
 	}
-	return summary
+	return notes
 }

@@ -13,6 +13,8 @@ type Link struct {
 	Finding
 	// Fault is nil for a link that is sound, but redirects.
 	Fault *Fault
+	// Softened says that the fault is a warning only by [Options.OutsideWarns].
+	Softened bool
 	// To is the link's target, and End where its Redirects end.
 	To, End   ID
 	Redirects int
@@ -67,8 +69,10 @@ func (w *walk) judgeSource(r *spool.Reader) {
 			w.options.Baseline.leaveOpen(source.URL, whole)
 			w.options.Cache.forget(w.targets.at(v.last).url)
 		default:
-			w.each(&Link{Finding: Finding{source, line, string(text), whole}, Fault: w.faultFor(to, v),
-				To: to.to, End: v.end, Redirects: v.redirects, Tag: string(tag), Rel: string(rel), Asset: asset, InSitemap: inSitemap})
+			link := Link{Finding: Finding{source, line, string(text), whole},
+				To: to.to, End: v.end, Redirects: v.redirects, Tag: string(tag), Rel: string(rel), Asset: asset, InSitemap: inSitemap}
+			link.Fault, link.Softened = w.faultFor(to, v)
+			w.each(&link)
 		}
 	}
 }
@@ -80,16 +84,16 @@ func withFragment(url, fragment string) string {
 	return url + "#" + fragment
 }
 
-func (w *walk) faultFor(link address, v verdict) *Fault {
-	fault := v.fault
+func (w *walk) faultFor(link address, v verdict) (fault *Fault, softened bool) {
+	fault = v.fault
 	if v.state == anchorMissing {
 		fault = faultOf(Error, MissingAnchor, fmt.Sprintf("the page has no anchor %q", decode(v.fragment)))
 		w.options.Cache.forget(w.targets.at(v.last).url)
 	}
-	if fault != nil && w.options.OutsideWarns && (w.targets.at(link.to).outside || w.targets.at(v.last).outside) {
-		return fault.as(Warning)
+	if fault != nil && fault.Severity == Error && w.options.OutsideWarns && (w.targets.at(link.to).outside || w.targets.at(v.last).outside) {
+		return fault.as(Warning), true
 	}
-	return fault
+	return fault, false
 }
 
 // judgeSeeds makes any fault of a seed an error: what lies behind it has not been checked.

@@ -1,6 +1,7 @@
 package seeds
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,19 +29,16 @@ var errNoMoves = errors.New("no row near the top holds two URLs or paths, an old
 
 // ReadMoves reads a table of old and new URLs, which may be saved in any way that a
 // table of seeds may. Paths are resolved against base. If that is empty, they are an error.
-func ReadMoves(r io.Reader, name, base string) (moves []Move, err error) {
+func ReadMoves(r io.Reader, base string) (moves []Move, err error) {
 	lines := newLines(r)
 	table, err := chooseMoveLayout(lines)
 	if err == nil {
 		moves, err = table.read(lines, base)
 	}
-	if lines.err != nil {
-		err = lines.err
+	if err == nil && len(moves) == 0 {
+		err = errNoMoves
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return moves, nil
+	return moves, cmp.Or(lines.err, err)
 }
 
 // A moveLayout says where a table's old and new URLs are.

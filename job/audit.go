@@ -1,0 +1,141 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/crawler/audit"
+	"github.com/crawl/crawl/crawler/check"
+	"github.com/crawl/crawl/crawler/extract"
+	"github.com/crawl/crawl/crawler/record"
+	"github.com/crawl/crawl/crawler/report"
+)
+
+// ErrFindings is the error of an [Audit] that found what it is to fail on. The findings have been written and counted by then.
+var ErrFindings = errors.New("the audit has findings")
+
+// Audit is the task of finding what a site's owner should fix.
+type Audit struct {
+	Output  string        `group:"output" short:"o" placeholder:"FILE" help:"Write findings to a file, not to standard output. FILE.html is a report to read in a browser."`
+	Format  string        `group:"output" placeholder:"FORMAT" values:"html,text,jsonl,csv,junit,github" help:"html, text, jsonl, csv, junit or github. By default it follows the ending of -o, and is text on a terminal and jsonl elsewhere."`
+	Skip    []string      `group:"output" placeholder:"RULE" help:"Leave a rule out, such as thin_page. Repeatable."`
+	FailOn  string        `group:"output" placeholder:"SEVERITY" values:"error,warning,notice" help:"Exit 1 on findings from this severity up: error, the default, warning or notice."`
+	Accept  []StatusRange `group:"output" placeholder:"STATUS" help:"Take these statuses as fine, such as 403,500-599. Repeatable."`
+	Offline bool          `group:"scope" help:"Skip links that leave the site."`
+	Recurring
+
+	// Rules are applied besides the standard ones.
+	Rules []audit.Rule `kong:"-"`
+}
+
+func (a *Audit) job() findingsJob {
+	byEnding := map[string]string{".html": "html", ".htm": "html"}
+	maps.Copy(byEnding, checkFormats)
+	return findingsJob{a.Recurring, a.Output, a.Format, append([]string{"html"}, check.Formats()...), byEnding, a.Accept, a.Offline}
+}
+
+func (a *Audit) allRules() []audit.Rule { return append(audit.Rules(), a.Rules...) }
+
+func (a *Audit) failOn() audit.Severity { return cmp.Or(audit.Severity(a.FailOn), audit.Error) }
+
+func (a *Audit) validate(spec *Spec) error {
+	var names []string
+	for _, rule := range a.allRules() {
+		names = append(names, rule.Name)
+	}
+	slices.Sort(names)
+	for _, name := range a.Skip {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("--skip: there is no rule %q. The rules are %s", name, strings.Join(names, ", "))
+		}
+	}
+	if !slices.Contains(audit.Severities(), a.failOn()) {
+		return fmt.Errorf("--fail-on must be error, warning or notice, not %q", a.FailOn)
+	}
+	return a.job().validate("audit", spec)
+}
+
+func (a *Audit) run(j *job) error {
+	task := a.job()
+	links, err := task.options(j, func(r io.Reader) (*check.Baseline, error) { return audit.ReadBaseline(r, a.allRules()) })
+	if err != nil {
+		return err
+	}
+	rules := slices.DeleteFunc(a.allRules(), func(r audit.Rule) bool { return slices.Contains(a.Skip, r.Name) })
+	auditor, err := audit.New(audit.Options{Rules: rules, Check: links})
+	if err != nil {
+		return UsageError{err}
+	}
+	j.onClose(auditor.Close)
+	j.use(auditor.Plugin())
+	format, site := task.formatFor(j), new(report.Site)
+	if format.Name == "html" {
+		j.use(addToReport(j, site, auditor))
+	}
+
+	var failed bool
+	err = task.run(j, auditor.Checker(), links, func(w io.Writer) (string, error) {
+		result := auditor.Result()
+		summary := result.Summary()
+		if failed = result.AtLeast(a.failOn()) > 0; links.Baseline != nil {
+			summary += "\n" + links.Baseline.Summary(func(k check.Known) bool { return wasWhole(j) && !slices.Contains(a.Skip, k.Rule) })
+		}
+		if format.Name != "html" {
+			return summary, result.Write(w, format, a.failOn())
+		}
+		site.Audit = reportOf(result)
+		_, err := site.WriteTo(w)
+		return summary, errors.Join(err, result.Lost())
+	})
+	if err == nil && failed {
+		return ErrFindings
+	}
+	return err
+}
+
+// addToReport gives the report each URL's record, with its links and metadata.
+func addToReport(j *job, site *report.Site, auditor *audit.Auditor) crawler.Plugin {
+	if j.folder != nil {
+		site.Folder = j.folder.Dir
+	}
+	return crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
+		if auditor.IsProbe(p) || p.Kind == crawler.KindSitemap && p.StatusCode/100 != 2 { // no link leads to these
+			return nil
+		}
+		r := record.Of(p)
+		if p.InScope() && r.Succeeded() {
+			for _, link := range p.Links() {
+				if link.Err == nil && link.Queued != p.URL {
+					r.Links = append(r.Links, link.Queued)
+				}
+			}
+			slices.Sort(r.Links)
+			if r.Links = slices.Compact(r.Links); p.IsHTML() {
+				r.Metadata, _ = extract.MetadataOf(p) // a page that is refused has none, and its record says why
+			}
+		}
+		site.Add(&r)
+		return nil
+	}}
+}
+
+func reportOf(result *audit.Result) *report.Audit {
+	a := &report.Audit{Partial: result.Partial, Notes: result.Notes(), Findings: func(yield func(report.Finding) bool) {
+		for f := range result.All() {
+			if !yield(report.Finding{Rule: f.Rule, Page: f.Page, File: f.File, Line: f.Line, URL: f.URL, Text: f.Text, Detail: f.Message}) {
+				return
+			}
+		}
+	}}
+	for _, r := range result.Rules {
+		a.Rules = append(a.Rules, report.Rule{Name: r.Name, Title: r.Title, Severity: string(r.Severity), Why: r.Why, Fix: r.Fix})
+	}
+	return a
+}
