@@ -56,6 +56,28 @@ func TestTheLibrarysCasesAgree(t *testing.T) {
 	assert.LessOrEqual(t, passedOver, 2)
 }
 
+func TestEveryElementAgreesInEveryPlace(t *testing.T) {
+	for element := range htmlTraits {
+		for place := range strings.FieldsSeq(`<#>a</#>b <p><#>a<p></#>b <b><#>a</b>c <li><#><li> <svg><#>a</#> <table><#>a <p><b></p><#>x
+			<#><frameset> <#><div></#>x <div><#></div>x <select><#>x <ruby><#><rt> </head><#>x <noscript><#>x <template><#>x<td>`) {
+			if page := strings.ReplaceAll(place, "#", element.String()); !departs([]byte(page)) {
+				agree(t, []byte(page), page)
+			}
+		}
+	}
+}
+
+func TestDoctypesAgreeOnQuirks(t *testing.T) {
+	doctypes := []string{"html", "HTML", "html ", "html x", "html public", `html public "a"`, `html PUBLIC "a" 'b'`, `html public "a" "b" `,
+		`html system "a`, `html system "a" x`, `html public "-//W3C//DTD HTML 4.01 Transitional//EN" "b"`}
+	for _, prefix := range quirkyPrefixes {
+		doctypes = append(doctypes, `html public "`+prefix+`EN" ""`)
+	}
+	for _, doctype := range doctypes {
+		agree(t, []byte("<!DOCTYPE "+doctype+"><p><table>"), doctype)
+	}
+}
+
 // pieces make pages that reach the rules of the builder, and syntax those of the tokenizer.
 var (
 	pieces = func() (all []string) {

@@ -12,7 +12,8 @@ import (
 type documentType struct {
 	name        string
 	identifiers []html.Attribute // "public" and "system", where they are given
-	malformed   bool
+	// irregular is as strict as html.Parse, which also counts a name in capitals, and a public identifier alone.
+	irregular bool
 }
 
 // parseDoctype reads what follows "<!DOCTYPE".
@@ -21,7 +22,7 @@ func parseDoctype(s string) documentType {
 	if end < 0 {
 		end = len(s)
 	}
-	d := documentType{name: strings.ToLower(s[:end])}
+	d := documentType{name: strings.ToLower(s[:end]), irregular: s[:end] != "html"}
 	s = trimLeadingSpace(s[end:])
 
 	var keys []string
@@ -30,41 +31,28 @@ func parseDoctype(s string) documentType {
 		keys, s = []string{"public", "system"}, s[len(keyword):]
 	case "system":
 		keys, s = []string{"system"}, s[len(keyword):]
-	default:
-		d.malformed = s != ""
 	}
-	for i, key := range keys {
+	for _, key := range keys {
 		if s = trimLeadingSpace(s); s == "" || s[0] != '"' && s[0] != '\'' {
-			d.malformed = i == 0 || s != ""
 			break
 		}
-		value, rest, closed := strings.Cut(s[1:], s[:1])
+		value, rest, _ := strings.Cut(s[1:], s[:1])
 		d.identifiers, s = append(d.identifiers, html.Attribute{Key: key, Val: value}), rest
-		if !closed {
-			d.malformed = true
-			break
-		}
 	}
+	d.irregular = d.irregular || s != "" || len(d.identifiers) < len(keys)
 	return d
 }
 
 // isQuirky reports whether the doctype asks for quirks mode, in which a paragraph may hold a table.
 func (d documentType) isQuirky() bool {
-	var public, system string
-	hasSystem := false
-	for _, id := range d.identifiers {
-		if id.Key == "public" {
-			public = lowerASCII(id.Val)
-		} else {
-			system, hasSystem = lowerASCII(id.Val), true
+	return d.irregular || slices.ContainsFunc(d.identifiers, func(id html.Attribute) bool {
+		value := lowerASCII(id.Val)
+		if id.Key == "system" {
+			return value == "http://www.ibm.com/data/dtd/v11/ibmxhtml1-transitional.dtd"
 		}
-	}
-	begins := func(prefix string) bool { return strings.HasPrefix(public, prefix) }
-	return d.malformed || d.name != "html" ||
-		public == "-//w3o//dtd w3 html strict 3.0//en//" || public == "-/w3c/dtd html 4.0 transitional/en" || public == "html" ||
-		system == "http://www.ibm.com/data/dtd/v11/ibmxhtml1-transitional.dtd" ||
-		!hasSystem && (begins("-//w3c//dtd html 4.01 frameset//") || begins("-//w3c//dtd html 4.01 transitional//")) ||
-		slices.ContainsFunc(quirkyPrefixes, begins)
+		return value == "-//w3o//dtd w3 html strict 3.0//en//" || value == "-/w3c/dtd html 4.0 transitional/en" || value == "html" ||
+			slices.ContainsFunc(quirkyPrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) })
+	})
 }
 
 // quirkyPrefixes are the standard's, for public identifiers.

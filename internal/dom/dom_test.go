@@ -86,9 +86,11 @@ func TestMaxSizeIsExact(t *testing.T) {
 // These are the departures of html.Parse. The first two lose content.
 func TestTheStandardIsFollowedWhereTheLibraryDeparts(t *testing.T) {
 	for page, want := range map[string]string{
-		"<svg><desc><template>a</template></desc></svg><p>b": "<svg><desc><template>a</template></desc></svg><p>b</p>",
-		"<table><caption>a<th>b":                             "<table><caption>a</caption><tbody><tr><th>b</th></tr></tbody></table>",
-		"<form><svg><rt></form>a":                            "<form><svg><rt>a</rt></svg></form>",
+		"<svg><desc><template>a</template></desc></svg><p>b":                       "<svg><desc><template>a</template></desc></svg><p>b</p>",
+		"<table><caption>a<th>b":                                                   "<table><caption>a</caption><tbody><tr><th>b</th></tr></tbody></table>",
+		"a<script><!-- < <script></script>b</script>":                              "a<script><!-- < <script></script>b</script>",
+		`<!doctype html public "-/W3C/DTD HTML 4.0 Transitional/EN" ""><p><table>`: "<p><table></table></p>",
+		"<form><svg><rt></form>a":                                                  "<form><svg><rt>a</rt></svg></form>",
 	} {
 		assert.True(t, departs([]byte(page)), page)
 		assert.Equal(t, want, rendered(t, mustParse(t, page, Options{})))

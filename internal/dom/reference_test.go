@@ -64,6 +64,8 @@ func joinTexts(root *html.Node) *html.Node {
 var departures = regexp.MustCompile(`(?is)` + strings.Join([]string{
 	`<(svg|math).*<template`,
 	`<(svg|math).*<(rb|rp|rt|rtc|option|optgroup).*</form`,
+	`<script.*<!--.*<[^a-z/].*<script`,
+	`"-/w3[cd]/dtd`,
 	`<caption.*<th[\s/>]`,
 }, "|"))
 
