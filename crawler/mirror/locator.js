@@ -34,7 +34,10 @@
     [HTMLIFrameElement, "src"], [HTMLLinkElement, "href"]];
   for (const [type, name] of loaders) {
     const property = Object.getOwnPropertyDescriptor(type.prototype, name);
-    Object.defineProperty(type.prototype, name, {...property, set(link) { property.set.call(this, locate(link)); }});
+    Object.defineProperty(type.prototype, name, {...property, set(link) {
+      const to = locate(link), inVain = this.rel == "prefetch" && !files.has(to);
+      if (!inVain) property.set.call(this, to);
+    }});
     type.prototype.setAttribute = function (key, value) { setAttribute.call(this, key, key == name ? locate(value) : value); };
   }
 
@@ -62,5 +65,18 @@
   move(here, address);
   addEventListener("load", () => setTimeout(move, routerStartMillis, address, here));
   addEventListener("pagehide", () => move(address, here));
-  addEventListener("popstate", () => { move(here, address); setTimeout(move, 0, address, here); }, true);
+
+  // Back from a place in this page, a router would load the page again, and might need a file that no one saved.
+  const {pushState} = history, isRoute = () => /^#[/!]/.test(location.hash);
+  let routed = isRoute();
+  history.pushState = (...args) => {
+    pushState.apply(history, args);
+    routed ||= withoutHash(location.href) != here || isRoute();
+  };
+  addEventListener("popstate", event => {
+    routed ||= isRoute();
+    if (!routed) return event.stopImmediatePropagation();
+    move(here, address);
+    setTimeout(move, 0, address, here);
+  }, true);
 })

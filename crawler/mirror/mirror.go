@@ -20,7 +20,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/modules"
@@ -28,6 +27,7 @@ import (
 	"github.com/crawl/crawl/internal/bulk"
 	"github.com/crawl/crawl/internal/filename"
 	"github.com/crawl/crawl/internal/scan"
+	"github.com/crawl/crawl/internal/urls"
 	"github.com/crawl/crawl/journal"
 )
 
@@ -135,13 +135,7 @@ func (m *Mirror) onHeaders(p *crawler.Page) {
 // hasContent reports whether a response is the thing that its URL names, and not an error page.
 func hasContent(p *crawler.Page) bool {
 	return p.StatusCode/100 == 2 && p.StatusCode != http.StatusNoContent && p.StatusCode != http.StatusResetContent &&
-		p.Kind != crawler.KindSitemap && withoutRoute(p.URL) == p.URL
-}
-
-// withoutRoute returns the URL of a rendered page's file. Its routes, such as #/cart, have none of their own.
-func withoutRoute(url string) string {
-	url, _, _ = strings.Cut(url, "#")
-	return url
+		p.Kind != crawler.KindSitemap && urls.Route(p.URL) == ""
 }
 
 func (m *Mirror) stream(p *crawler.Page, body io.Reader) error {
@@ -187,6 +181,8 @@ func (m *Mirror) path(name string) string {
 func (m *Mirror) process(p *crawler.Page) error {
 	e, body := entry{url: p.URL}, p.Body
 	switch {
+	case urls.Route(p.URL) != "": // a rendered page such as #/cart has the file of its document
+		return p.Follow(urls.WithoutRoute(p.URL), crawler.FoundAt(p.Referrer, p.Depth, crawler.KindPage))
 	case p.Location != "" && p.Err == nil:
 		if target, err := p.Resolve(p.Header.Get("Location")); err == nil { // unlike Location, it has the fragment
 			p.Append(m.manifest, entry{kind: redirect, url: p.URL, to: target}.line(0))

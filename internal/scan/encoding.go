@@ -1,8 +1,11 @@
 package scan
 
 import (
+	"bytes"
+	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
@@ -111,7 +114,12 @@ func (e namedEncoding) changes(b []byte) bool {
 	return e.encoding != nil && (e.isUTF16() || e.name == iso2022JP || e.name == "replacement" || asciiPrefix(b) < len(b))
 }
 
-const iso2022JP = "iso-2022-jp"
+const (
+	iso2022JP = "iso-2022-jp"
+	// measuredBody is the size from which a body's text is measured before it is converted.
+	measuredBody = 512 << 10
+	decodingStep = 64 << 10
+)
 
 func (s *Scanner) readAs(e namedEncoding, body []byte, markLen int, read reader) (declared namedEncoding) {
 	s.reset()
@@ -125,6 +133,10 @@ func (s *Scanner) readAs(e namedEncoding, body []byte, markLen int, read reader)
 		return declared
 	}
 	decoder := e.encoding.NewDecoder()
+	if len(body) > measuredBody { // growing as it goes would leave twice the text as garbage
+		size, _ := io.Copy(io.Discard, decoder.Reader(bytes.NewReader(body[markLen:])))
+		s.converted = slices.Grow(s.converted[:0], int(size)+utf8.UTFMax)
+	}
 	s.converted, _, _ = transform.Append(decoder, s.converted[:0], body[markLen:]) // replaces, never fails
 	declared = read(s, s.converted)
 	s.restoreOffsets(decoder, body, markLen)
@@ -144,12 +156,15 @@ func (s *Scanner) readAs(e namedEncoding, body []byte, markLen int, read reader)
 func (s *Scanner) restoreOffsets(decoder *encoding.Decoder, body []byte, consumed int) {
 	offsets := s.collectOffsets()
 	slices.SortFunc(offsets, func(a, b *int) int { return *a - *b })
-	s.scratch = slices.Grow(s.scratch[:0], len(s.converted))
+	s.scratch = slices.Grow(s.scratch[:0], min(len(s.converted), decodingStep))
 	decoder.Reset()
 	produced := 0
 	for _, offset := range offsets {
-		out, in, _ := decoder.Transform(s.scratch[:*offset-produced], body[consumed:], true)
-		produced, consumed = produced+out, consumed+in
+		for far := true; far; {
+			room := min(*offset-produced, decodingStep)
+			out, in, _ := decoder.Transform(s.scratch[:room], body[consumed:], true)
+			produced, consumed, far = produced+out, consumed+in, room == decodingStep && out > 0
+		}
 		*offset = consumed
 	}
 }

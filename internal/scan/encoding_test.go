@@ -73,3 +73,10 @@ func TestSheetDeclaresItsEncoding(t *testing.T) {
 	assert.Equal(t, []string{"\x95\x5c"}, sources(body, r))
 	assert.True(t, r.DeclaresEncoding)
 }
+
+func TestRangesHoldFarIntoALargePage(t *testing.T) {
+	for _, label := range []string{"shift_jis", "utf-16le"} {
+		body := encode(t, label, strings.Repeat("x語", measuredBody/2)+"<a href=語>")
+		assert.Equal(t, []string{encode(t, label, "語")}, sources(body, scanHTML(body, Options{Charset: label})), label)
+	}
+}

@@ -3,8 +3,6 @@ package scan
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -65,7 +63,7 @@ type scriptReader struct {
 }
 
 func (r *scriptReader) next() bool {
-	for r.errors < maxScriptErrors {
+	for r.errors < maxScriptErrors && r.input.Offset() < len(r.text) { // after a last "#" the lexer would read past the end
 		start := r.input.Offset()
 		kind, _ := r.lexer.Next()
 		if (kind == js.DivToken || kind == js.DivEqToken) && r.expectsValue() {
@@ -75,9 +73,6 @@ func (r *scriptReader) next() bool {
 		case js.WhitespaceToken, js.LineTerminatorToken, js.CommentToken, js.CommentLineTerminatorToken:
 			continue
 		case js.ErrorToken:
-			if errors.Is(r.lexer.Err(), io.EOF) {
-				return false
-			}
 			r.errors++
 			r.input.Skip()
 		case js.OpenParenToken:

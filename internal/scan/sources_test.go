@@ -87,7 +87,7 @@ var scripts = map[string]string{
 	"// import 'no'\n/* import 'no' */x='import \"no\"';y=`import 'no' ${import('1')}`":                        "+1",
 	`a=/import"no"/;if(b)/'/.test(c);d=(e)/2;import("1");f=g.in/2;import("2");return/"/,import("3")`:           "+1 +2 +3",
 	`new URL("1",import.meta.url);new URL("no",location);new URL("./",import.meta.url);import".\/\u0032"`:      "+1 +./2",
-	"#!/bin/node\n@decorated class A{};import '1'":                                                             "+1",
+	"#!/bin/node\n@decorated class A{};import '1';#":                                                           "+1",
 }
 
 func TestImports(t *testing.T) {
