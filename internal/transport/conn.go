@@ -91,9 +91,9 @@ func (c *conn) roundTrip(req *http.Request) (*http.Response, error) {
 		return nil, blame(ctx, err)
 	}
 	resp.Body = &body{
-		ctx: ctx, conn: c, unwatch: unwatch, content: resp.Body,
+		ctx: ctx, conn: c, unwatch: unwatch, resp: resp, content: resp.Body,
 		ended:    resp.Body == http.NoBody,
-		reusable: !resp.Close && !req.Close && resp.StatusCode != http.StatusSwitchingProtocols,
+		reusable: !req.Close && resp.StatusCode != http.StatusSwitchingProtocols,
 	}
 	return resp, nil
 }
@@ -111,9 +111,9 @@ func (c *conn) exchange(req *http.Request) (*http.Response, error) {
 
 	buf.Reset()
 	c.quota, c.received, c.failure = MaxHeaderBytes, buf, nil
-	resp, err := http.ReadResponse(c.reader, req)
+	resp, err := readResponse(c.reader, req)
 	for err == nil && isInterim(resp) {
-		resp, err = http.ReadResponse(c.reader, req)
+		resp, err = readResponse(c.reader, req)
 	}
 	c.received = nil
 	if err != nil && c.failure != nil {
@@ -162,6 +162,7 @@ type body struct {
 	ctx             context.Context
 	conn            *conn
 	unwatch         func() bool
+	resp            *http.Response
 	content         io.Reader
 	ended, reusable bool
 }
@@ -188,7 +189,7 @@ func (b *body) Close() error {
 	}
 	b.conn = nil
 	// Bytes past the end of a response would be taken for the next one.
-	if b.unwatch() && b.ended && b.reusable && c.reader.Buffered() == 0 && !c.closed.Load() {
+	if b.unwatch() && b.ended && b.reusable && !b.resp.Close && c.reader.Buffered() == 0 && !c.closed.Load() {
 		c.t.idle.put(c)
 	} else {
 		c.close()

@@ -57,7 +57,7 @@ func readSloppy(source io.Reader, req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		resp, err := http.ReadResponse(bufio.NewReader(io.MultiReader(bytes.NewReader(head), wire)), req)
+		resp, err := readResponse(bufio.NewReader(io.MultiReader(bytes.NewReader(head), wire)), req)
 		if err != nil {
 			return nil, err
 		}
@@ -77,10 +77,8 @@ func readHead(wire *bufio.Reader) (string, error) {
 	for {
 		line, err := wire.ReadString('\n')
 		switch {
-		case errors.Is(err, io.EOF):
-			return "", io.ErrUnexpectedEOF
 		case err != nil:
-			return "", err
+			return "", unexpected(err)
 		case head.Len() == 0 && strings.Trim(line, " \t\r\n\x00\ufeff") == "":
 			continue
 		case head.Len() == 0 && !statusLine().MatchString(line):
