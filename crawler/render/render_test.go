@@ -1,6 +1,7 @@
 package render
 
 import (
+	"context"
 	"io"
 	"maps"
 	"net/http"
@@ -175,4 +176,26 @@ func BenchmarkRender(b *testing.B) {
 	for b.Loop() {
 		rendered(b, crawler.Crawler{}, site)
 	}
+}
+
+// A listener passes a page's requests on, and notes the files that were declined.
+type listener struct {
+	*Browser
+	http.RoundTripper
+	declined chan string
+}
+
+func (l listener) Render(ctx context.Context, p *crawler.Page, client http.RoundTripper) ([]byte, error) {
+	l.RoundTripper = client
+	return l.Browser.Render(ctx, p, l)
+}
+
+func (l listener) Declined(url string) { l.declined <- url }
+
+func TestAClientIsToldOfAPictureThatIsNotLoaded(t *testing.T) {
+	l := listener{Browser: browserWith(t, DefaultTimeout), declined: make(chan string, 8)}
+	_, web := rendered(t, crawler.Crawler{Renderer: l}, testweb.Site{"/": scripted(`new Image().src = "/picture"`)})
+	assert.Empty(t, web.Hits(home+"picture"))
+	require.Len(t, l.declined, 1)
+	assert.Equal(t, home+"picture", <-l.declined)
 }

@@ -33,9 +33,19 @@ func (t *tab) route(s chromium.Session, e *fetch.EventRequestPaused) {
 	case e.ResourceType == network.ResourceTypeDocument && e.FrameID == t.frame:
 		t.navigate(s, e)
 	case !wanted(e):
+		t.decline(e)
 		t.spawn(func() { t.refuse(s, e, network.ErrorReasonBlockedByClient) })
 	default:
 		t.answer(s, e)
+	}
+}
+
+// decline tells a client that wants to know, as a mirror's does, of a file that the page is not given.
+func (t *tab) decline(e *fetch.EventRequestPaused) {
+	client, listens := t.client.(interface{ Declined(url string) })
+	isFile := e.ResourceType == network.ResourceTypeImage || e.ResourceType == network.ResourceTypeFont || e.ResourceType == network.ResourceTypeMedia
+	if listens && isFile && e.Request.Method == http.MethodGet {
+		client.Declined(e.Request.URL)
 	}
 }
 
