@@ -29,7 +29,7 @@ func headerLinks(p *Page) []Link {
 	}
 	var resolver urls.Resolver
 	resolver.Reset(p.URL, nil)
-	links := linksOf(p, &found, &resolver)
+	links := linksOf(p, &found, &resolver, nil)
 	for i := range links {
 		links[i].Line = 0
 	}

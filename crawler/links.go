@@ -50,19 +50,24 @@ func (p *Page) Anchors() (anchors []string) {
 }
 
 // LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one.
+// See also [Crawler.SurveyLinks].
 func (p *Page) LinksAndAnchors() ([]Link, []string) {
+	if s := p.surveyed; s != nil {
+		p.surveyed = nil // the caller may change them
+		return append(s.links, headerLinks(p)...), s.anchors
+	}
 	return survey(p, scan.Options{Assets: true, Anchors: true})
 }
 
 func survey(p *Page, o scan.Options) (links []Link, anchors []string) {
 	rescan(p, o, func(found *scan.Result, resolver *urls.Resolver) {
-		links, anchors = linksOf(p, found, resolver), anchorsOf(found)
+		links, anchors = linksOf(p, found, resolver, nil), anchorsOf(found)
 	})
 	return append(links, headerLinks(p)...), anchors
 }
 
-func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
-	links := make([]Link, 0, len(found.Links))
+func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver, s *surveyor) []Link {
+	links := s.room(p, len(found.Links))
 	newline := lineEnding(p.Body)
 	line, counted, spent, url, queued := 1, 0, 0, "", ""
 	for i := range found.Links {
@@ -79,8 +84,7 @@ func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 			link.Queued = link.URL
 		} else {
 			if string(ref.URL) != url { // a table of contents names one page many times in a row
-				url = string(ref.URL)
-				queued = queuedFor(p, url, ref.URL)
+				url, queued = s.names(p, ref.URL)
 			}
 			link.URL, link.Queued, link.Fragment = url, queued, string(ref.Fragment)
 		}
@@ -91,17 +95,6 @@ func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
 		links = append(links, link)
 	}
 	return links
-}
-
-// queuedFor takes a link both as a string and as bytes, which spares most a copy.
-func queuedFor(p *Page, url string, spelt []byte) string {
-	if url == p.URL { // a seed or a redirect's target is not normalized
-		return url
-	}
-	if name, _ := p.normalizer.Apply(spelt); string(name) != url {
-		return string(name)
-	}
-	return url
 }
 
 func lineEnding(body []byte) []byte {
@@ -115,9 +108,9 @@ func anchorsOf(found *scan.Result) []string {
 	if len(found.Anchors) == 0 {
 		return nil
 	}
-	anchors := make([]string, len(found.Anchors))
+	anchors, all := make([]string, len(found.Anchors)), string(bytes.Join(found.Anchors, nil))
 	for i, anchor := range found.Anchors {
-		anchors[i] = string(anchor)
+		anchors[i], all = all[:len(anchor)], all[len(anchor):]
 	}
 	return anchors
 }
@@ -145,6 +138,10 @@ func (p *Page) LinkAttr(link Link, name string) string {
 	if link.Tag == "" {
 		return ""
 	}
+	// Most values are plain words, which need no tokenizer.
+	if value, _ := scan.AttrValue(p.Body, link.tagStart, name); len(value) > 0 && !bytes.ContainsFunc(value, isNotLetter) {
+		return string(value)
+	}
 	var tag io.Reader = bytes.NewReader(p.Body[link.tagStart:min(len(p.Body), link.End+tagTail)])
 	if p.encoding != nil {
 		tag = p.encoding.NewDecoder().Reader(tag)
@@ -159,3 +156,5 @@ func (p *Page) LinkAttr(link Link, name string) string {
 	}
 	return ""
 }
+
+func isNotLetter(c rune) bool { return c != ' ' && (c < 'a' || c > 'z') }

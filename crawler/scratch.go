@@ -21,6 +21,7 @@ type scratch struct {
 	scanner   scan.Scanner
 	resolver  urls.Resolver
 	collector collector
+	surveyor  surveyor
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -159,10 +159,13 @@ func (t *task) examine() error {
 	// Links are collected first, so that an error in them reaches the processor.
 	links.addRedirect()
 	noFollow := false
-	t.scratch.scan(p, scan.Options{Assets: r.Assets, Agent: r.polite.Agent}, func(found *scan.Result) {
+	t.scratch.scan(p, scan.Options{Assets: r.Assets, Anchors: r.SurveyLinks, Agent: r.polite.Agent}, func(found *scan.Result) {
 		p.Title = found.Title
 		noFollow = found.NoFollow
 		links.addScanned(found.Links, &t.scratch.resolver, links.obeysNoFollow(noFollow))
+		if r.SurveyLinks && r.Assets {
+			t.scratch.surveyor.survey(p, found, &t.scratch.resolver)
+		}
 	})
 	links.addHeader(&t.scratch.resolver, noFollow)
 	links.addSitemap(&t.scratch.resolver)

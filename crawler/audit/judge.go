@@ -55,8 +55,9 @@ func (a *Auditor) judgeLinks(r *Result) *check.Result {
 		}
 		r.add(rule, f)
 	}
+	onPages := a.linksOnPages()
 	return a.checker.Walk(func(l *check.Link) {
-		if link = l; !isOwnersLink(l) || strings.HasSuffix(l.URL, a.probeName) {
+		if link = l; !isOwnersLink(l) || strings.HasSuffix(l.URL, a.probeName) || onPages[l.Link] && a.site.isView(l.URL) {
 			return
 		}
 		for rule = range a.rules {
@@ -65,6 +66,19 @@ func (a *Auditor) judgeLinks(r *Result) *check.Result {
 			}
 		}
 	})
+}
+
+// linksOnPages returns the faulty links that stand on a page proper. The same link on a view of a page is no second finding.
+func (a *Auditor) linksOnPages() map[string]bool {
+	links := map[string]bool{}
+	if a.site.all.pages > a.site.plain.pages {
+		a.checker.Walk(func(l *check.Link) {
+			if !links[l.Link] && isOwnersLink(l) && !a.site.isView(l.URL) {
+				links[l.Link] = true
+			}
+		})
+	}
+	return links
 }
 
 func (a *Auditor) judgePages(r *Result) {

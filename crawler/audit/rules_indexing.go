@@ -133,7 +133,9 @@ var indexingRules = []Rule{{
 	Why: "The page asks not to be listed. That is often meant, and costly when it is not.",
 	Fix: "If the page should be found, remove noindex from its robots tag or its X-Robots-Tag header.",
 	Summary: func(s *Site, p *Summary, report Report) {
-		if p.NoIndex && !p.InSitemap && !s.hidden() && s.Target(p.ID).Refresh == 0 {
+		// Software marks its own views of a page so: forms to reply or edit, old revisions, sorted lists.
+		isView := strings.Contains(p.URL, "&") || strings.Contains(p.URL, "?") && p.Canonical != 0
+		if p.NoIndex && !isView && !p.InSitemap && !s.hidden() && s.Target(p.ID).Refresh == 0 {
 			report.Say("The page is noindex.")
 		}
 	},

@@ -91,6 +91,15 @@ func (s *Site) hidden() bool {
 	return s.plain.isMost() || s.all.isMost() && s.node(s.final(s.checker.ID(s.home))).is(noIndex)
 }
 
+// isView reports whether a page is another's print version, old revision or the like: it has a query, and may not be indexed.
+func (s *Site) isView(url string) bool {
+	if !strings.Contains(url, "?") {
+		return false
+	}
+	n := s.node(s.checker.ID(url))
+	return n.is(read) && !n.is(indexable)
+}
+
 // Target returns what is known of a URL.
 func (s *Site) Target(id check.ID) check.Target { return s.checker.Target(id) }
 

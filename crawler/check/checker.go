@@ -35,7 +35,7 @@ type Options struct {
 	Observe func(*Visit) error
 }
 
-// A Visit is a page, with what a check has read of it.
+// A Visit is a page, with what a check has read of it. It is valid until Observe returns.
 type Visit struct {
 	*crawler.Page
 	ID ID
@@ -93,6 +93,7 @@ func (c *Checker) configure(settings *crawler.Crawler) error {
 	c.exclude, c.coversHosts = settings.Exclude, settings.Scope != crawler.ScopePath && len(settings.Include) == 0
 	c.normalizer = admit.NewNormalizer(settings.DropParams, settings.KeepParams, settings.Normalize)
 	settings.Assets, settings.OutsideAssets, settings.OutsideLinks = true, !c.options.Offline, !c.options.Offline
+	settings.SurveyLinks = true
 	settings.IgnoreNoFollow = true // it speaks to search engines, and does not make a link sound
 	return nil
 }
