@@ -243,3 +243,12 @@ func TestEveryURLOfALongOldFileIsRevisitedOnce(t *testing.T) {
 	assert.EqualValues(t, count+1, stats.Pages)
 	assert.Len(t, web.Hits("http://a/1"), 1)
 }
+
+func TestAnEmbedsTokenIsNoChange(t *testing.T) {
+	var v visit
+	for i, step := range [][2]string{{"Tea", "new"}, {"Tea", "unchanged"}, {"Coffee", "changed"}} {
+		body := fmt.Sprintf(`{"title":%q,"html":"<iframe src=\"/#?secret=abcdefghi%d\" data-secret=\"abcdefghi%[2]d\">"}`, step[0], i)
+		v = v.next(t, plain, testweb.Site{"/": testweb.Links("/oembed"), "/oembed": testweb.Reply(200, body, "Content-Type", "application/json")})
+		assert.Equal(t, step[1], v.records["http://a/oembed"].Change)
+	}
+}

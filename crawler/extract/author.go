@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,26 +14,43 @@ const (
 
 var authorMetas = []string{"citation_author", "author", "article:author", "dc.creator", "dcterms.creator", "parsely-author", "sailthru.author", "byl"}
 
-func authorOf(t *tags, all things) string {
-	if names := all.first(otherRank, func(one *thing) string { return joinNames(one.Author.names(all)) }); names != "" {
+// authorOf keeps apart an author that is the site or a company, since the page may still show a person's name.
+func authorOf(t *tags, all things) (person, organization string) {
+	site := t.siteName(all)
+	person = all.first(otherRank, func(one *thing) string {
+		names := joinNames(one.Author.names(all))
+		if names != "" && (one.Author[0].Type.String() == "Organization" || strings.EqualFold(names, site)) {
+			organization = cmp.Or(organization, names)
+			return ""
+		}
 		return names
-	}
+	})
 	for _, name := range authorMetas {
-		if names := joinNames(t.metas[name]); names != "" {
-			return names
+		if names := joinNames(t.metas[name]); strings.EqualFold(names, site) {
+			organization = cmp.Or(organization, names)
+		} else {
+			person = cmp.Or(person, names)
 		}
 	}
-	return ""
+	return person, organization
 }
 
-var bylineStart = regexp.MustCompile(`(?i)^(?:(?:written|posted|published|words|story|article) )?(?:by:? |authors?: ?)`)
+var (
+	authorLabel = regexp.MustCompile(`(?i)^(?:(?:(?:written|posted|published|words|story|article|started|authored) )?by|(?:about )?(?:the )?authors?)(?:: ?| |$)`)
+	// surnameFirst is how scholarly pages write a name. Its comma would make two of it.
+	surnameFirst = regexp.MustCompile(`^([^ ,]+), ([^ ,]+(?: \pL\.?)*)$`)
+	placeholders = []string{"", "undefined", "null", "unknown"}
+)
 
 // joinNames leaves out repeats, and the addresses of profiles.
 func joinNames(names []string) string {
 	var kept []string
 	for _, name := range names[:min(len(names), maxAuthors)] {
-		name = strings.Trim(bylineStart.ReplaceAllString(collapse(name), ""), " ,|·•-–—")
-		if name != "" && len(name) <= maxNameBytes && !strings.Contains(name, "://") && !slices.Contains(kept, name) {
+		name = strings.Trim(authorLabel.ReplaceAllString(collapse(name), ""), " ,|·•-–—")
+		if len(names) > 1 {
+			name = surnameFirst.ReplaceAllString(name, "$2 $1")
+		}
+		if !slices.Contains(placeholders, strings.ToLower(name)) && len(name) <= maxNameBytes && !strings.Contains(name, "://") && !slices.Contains(kept, name) {
 			kept = append(kept, name)
 		}
 	}

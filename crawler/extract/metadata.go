@@ -46,13 +46,19 @@ func MetadataOf(p *crawler.Page) (*Metadata, error) {
 		Description: t.meta("description"),
 		Lang:        cmp.Or(t.lang, t.meta("content-language"), collapse(p.Header.Get("Content-Language"))),
 		Canonical:   indexing.Canonical, Robots: indexing.Robots, NoIndex: indexing.NoIndex,
-		H1: t.h1, Hreflang: t.hreflang(p), OpenGraph: t.openGraph(p),
+		H1: t.h1(), Hreflang: t.hreflang(p), OpenGraph: t.openGraph(p),
 	}
 	for _, script := range t.jsonLD {
 		m.JSONLD = append(m.JSONLD, parseJSONLD(script)...)
 	}
 	things := thingsOf(m.JSONLD)
-	m.Headline, m.Author, m.Published = headlineOf(p.Title, t, things), authorOf(t, things), publishedOf(p.URL, t, things)
+	top := headlineOf(p.Title, t, things)
+	person, organization := authorOf(t, things)
+	if m.Headline, m.Author, m.Published = top.text, person, publishedOf(t, things); m.Author == "" || m.Published == "" {
+		shown := bylineOf(doc.Nodes[0], top.node)
+		m.Author = cmp.Or(person, shown.author, organization)
+		m.Published = cmp.Or(m.Published, shown.date, isoDate(dateInPath.FindString(p.URL)))
+	}
 	return m, nil
 }
 

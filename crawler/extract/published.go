@@ -12,12 +12,12 @@ var dateMetas = []string{
 	"dcterms.issued", "dc.date.issued", "dcterms.created", "dcterms.date", "dc.date", "pubdate", "publishdate", "publish_date", "publish-date", "date",
 }
 
-func publishedOf(url string, t *tags, all things) string {
+func publishedOf(t *tags, all things) string {
 	date := all.first(pageRank, func(one *thing) string { return isoDate(cmp.Or(one.Published.String(), one.Created.String())) })
 	for _, name := range dateMetas {
 		date = cmp.Or(date, isoDate(t.meta(name)))
 	}
-	return cmp.Or(date, isoDate(dateInPath.FindString(url)))
+	return date
 }
 
 const months = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`

@@ -12,20 +12,23 @@ import (
 
 // tags are what one walk of a document finds of its metadata. Their strings may be the document's own.
 type tags struct {
-	root    *html.Node
-	lang    string
-	metas   map[string][]string // by lower-case name, property or http-equiv
-	links   []relation
-	jsonLD  []string
-	h1      []string
-	heading *html.Node // the first h1 that has text
+	lang     string
+	metas    map[string][]string // by lower-case name, property or http-equiv
+	links    []relation
+	jsonLD   []string
+	headings []heading // h1 and h2
 	// begun says that the page's text has begun. Until then a link counts as in the head,
 	// which a stray element, such as a tracking pixel in noscript, may have ended early.
 	begun bool
 }
 
+type heading struct {
+	node *html.Node
+	text string
+}
+
 func tagsOf(root *html.Node) *tags {
-	t := &tags{root: root, metas: map[string][]string{}}
+	t := &tags{metas: map[string][]string{}}
 	t.walk(root, false)
 	return t
 }
@@ -61,7 +64,7 @@ func (t *tags) walk(parent *html.Node, inHeading bool) {
 			if n.FirstChild != nil && hasWord(kind, "application/ld+json") {
 				t.jsonLD = append(t.jsonLD, n.FirstChild.Data)
 			}
-		case atom.H1:
+		case atom.H1, atom.H2:
 			if !inHeading {
 				t.addHeading(n)
 			}
@@ -90,8 +93,17 @@ func (t *tags) addMeta(n *html.Node) {
 
 func (t *tags) addHeading(n *html.Node) {
 	if text := content.Text(n); text != "" {
-		t.h1, t.heading = append(t.h1, text), cmp.Or(t.heading, n)
+		t.headings = append(t.headings, heading{n, text})
 	}
+}
+
+func (t *tags) h1() (texts []string) {
+	for _, h := range t.headings {
+		if h.node.DataAtom == atom.H1 {
+			texts = append(texts, h.text)
+		}
+	}
+	return texts
 }
 
 func attribute(n *html.Node, name string) string {

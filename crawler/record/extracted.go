@@ -3,8 +3,11 @@ package record
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/extract"
 )
 
@@ -13,7 +16,18 @@ func (r *Record) HasExtract() bool {
 	return r.Succeeded() && r.Error == "" && (r.hasContent() || r.Data != nil || r.Recipe != "")
 }
 
-func (r *Record) hasContent() bool { return r.Text != "" || r.Markdown != "" || r.MarkdownHash != "" }
+func (r *Record) hasContent() bool { return r.Text != "" || r.Markdown != "" || r.ContentHash != "" }
+
+// embedToken is the random word that WordPress puts in the markup of each oEmbed response.
+var embedToken = regexp.MustCompile(`secret=(?:\\?"|&quot;)?[[:alnum:]]{10}\b`)
+
+// embedHash returns "" for a page that is not an oEmbed response.
+func embedHash(p *crawler.Page) string {
+	if p.IsHTML() || !strings.Contains(p.URL, "oembed") {
+		return ""
+	}
+	return hashOf(embedToken.ReplaceAll(p.Body, nil))
+}
 
 // SameExtract reports whether two visits to a page, each one record or a record for each row, have the
 // same extract: whichever of text, Markdown and data the old one has, and with those its title and
@@ -26,7 +40,7 @@ func sameExtract(old, now []Record) bool {
 	a, b := &old[0], &now[0]
 	same := func(before, after string) bool { return before == "" || before == asStored(after) }
 	return a.HasExtract() && b.Succeeded() && b.Error == "" && a.Recipe == b.Recipe &&
-		same(a.Text, b.Text) && same(a.Markdown, b.Markdown) && same(a.MarkdownHash, b.MarkdownHash) &&
+		same(a.Text, b.Text) && same(a.Markdown, b.Markdown) && same(a.ContentHash, b.ContentHash) &&
 		(!a.hasContent() || a.Title == asStored(b.Title)) &&
 		(a.Metadata == nil || b.Metadata == nil || sameJSON(metadataJSON(a), metadataJSON(b))) &&
 		slices.EqualFunc(old, now, func(a, b Record) bool { return sameJSON(a.Data, b.Data) })
@@ -74,9 +88,9 @@ func (w *Writer) compareExtract(s *source, r *Record, rows []extract.Row) error 
 	if old[0].Text != "" && r.Text == "" {
 		addText(s, &now[0])
 	}
-	if old[0].Markdown != "" || old[0].MarkdownHash != "" && r.MarkdownHash == "" {
+	if old[0].Markdown != "" || old[0].ContentHash != "" && r.ContentHash == "" {
 		addMarkdown(s, &now[0])
-		now[0].MarkdownHash = hashOf([]byte(now[0].Markdown))
+		now[0].ContentHash = hashOf([]byte(now[0].Markdown))
 	}
 	// Under Each, having no rows is an extract too.
 	if SameExtract(old, now) || w.options.Each != "" && isMarkup(r) && sameExtract(old, now) {

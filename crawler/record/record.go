@@ -44,8 +44,9 @@ type Record struct {
 	Data json.RawMessage `json:"data,omitempty" csv:"-"`
 	// MarkdownFile is a slash-separated name within the Markdown folder.
 	MarkdownFile string `json:"markdown_file,omitempty" csv:"optional"`
-	// MarkdownHash is of that file's Markdown, for a later crawl to compare with its own.
-	MarkdownHash string `json:"markdown_hash,omitempty" csv:"-"`
+	// ContentHash is for a later crawl to compare with its own. It is of content that
+	// the record does not hold: that file's Markdown, or an oEmbed response less its token.
+	ContentHash string `json:"content_hash,omitempty" csv:"-"`
 
 	// Metadata is a column for each of its fields in CSV.
 	Metadata *extract.Metadata `json:"metadata,omitempty" csv:"optional"`
@@ -79,7 +80,7 @@ func Of(p *crawler.Page) Record {
 		FetchedAt: p.FetchedAt.UTC().Truncate(time.Millisecond), ElapsedMS: float64(p.Elapsed.Microseconds()) / 1000,
 	}
 	if p.Body != nil {
-		r.Hash = hashOf(p.Body)
+		r.Hash, r.ContentHash = hashOf(p.Body), embedHash(p)
 	}
 	r.setError(p.Err)
 	return r

@@ -159,7 +159,7 @@ func (w *Writer) addOptional(s *source, r *Record) (err error) {
 	}
 	if w.options.Markdown != nil {
 		if markdown, ok := s.markdown(r); ok {
-			r.MarkdownHash = hashOf([]byte(markdown))
+			r.ContentHash = hashOf([]byte(markdown))
 			r.MarkdownFile, err = w.options.Markdown.SaveWith(s.Page, markdown, r.Metadata)
 		}
 	}
@@ -186,8 +186,8 @@ func (w *Writer) encodeCarried(records []Record) (b []byte) {
 	unwanted := slices.DeleteFunc(Optional(), func(name string) bool { return slices.Contains(w.options.With, name) })
 	for i := range records {
 		r := &records[i]
-		if r.clear(unwanted); w.options.Markdown == nil {
-			r.MarkdownFile, r.MarkdownHash = "", ""
+		if r.clear(unwanted); w.options.Markdown == nil && r.MarkdownFile != "" {
+			r.MarkdownFile, r.ContentHash = "", ""
 		}
 		b = w.encode(r, b)
 	}
