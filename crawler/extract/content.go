@@ -11,12 +11,13 @@ import (
 )
 
 // Content is what a reader came to a page for: its heading and main text, without menus and footers.
+// It is valid as long as the page's document is.
 type Content struct {
 	page *crawler.Page
-	main content.Main
+	main content.Page
 }
 
-// ContentOf finds a page's content. It fails as [crawler.Page.Document] does.
+// ContentOf finds a page's content, with a small learned model. It fails as [crawler.Page.Document] does.
 func ContentOf(p *crawler.Page) (*Content, error) { return ContentRules{}.ContentOf(p) }
 
 // ContentRules overrule the choice of a page's content. The zero value overrules
@@ -57,11 +58,12 @@ func (r ContentRules) ContentOf(p *crawler.Page) (*Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Content{p, content.Find(doc.Nodes[0], p.Title, r.rules)}, nil
+	return &Content{p, content.Page{Document: doc.Nodes[0], Title: p.Title, Rules: r.rules, MaxBytes: len(p.Body) + len(p.Body)/4}}, nil
 }
 
 // Text returns the content with a blank line between blocks, and tabs between a
-// table's cells. A result of more than 128 MiB is an error, and the page's Err.
+// table's cells. A result of more than 40 MiB, and more than a quarter larger than
+// the page, is an error and the page's Err.
 func (c *Content) Text() (string, error) { return c.checked(c.main.Text()) }
 
 // Markdown returns the content as CommonMark with GitHub's tables. Links are

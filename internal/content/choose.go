@@ -1,198 +1,170 @@
 package content
 
 import (
-	"strconv"
+	"slices"
 
-	readability "codeberg.org/readeck/go-readability/v2"
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// readabilityWork bounds the sum of the depths of the nodes that readability is
-// given, since it reads each node's text again for each of its ancestors.
-const readabilityWork = 50_000
+const (
+	// fewBlocks is the size of page below which there is too little for the model to go by.
+	fewBlocks = 30
+	// These are chances. The first is enough to outweigh a name, the second to fill a hole, and the third for a heading.
+	likely, doubtful, unlikely = 0.6, 0.15, 0.05
+)
 
-// shortestArticle is readability's own threshold.
-const shortestArticle = 500
-
-// choose prunes the outline, and returns the node that holds the main content.
-func choose(page *node) *node {
-	page.prune(page.prose(), false)
-	if main := declaredMain(page); main != nil {
-		return main
+// choose marks the blocks to keep: those that the model favours, and those that it would be wrong to risk.
+func (s *survey) choose() {
+	least := s.threshold()
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		b.kept = b.chance >= least
 	}
-	for c := page.soleBlock(); c != nil; c = c.soleBlock() {
-		page = c
+	home := s.home()
+	isManual := s.isManual(home)
+	if isManual || len(s.blocks) <= fewBlocks {
+		home = s.keepWhole(home)
+	} else {
+		s.fillHoles(home)
 	}
-	// On a stub or an index, readability would only pick some line at random.
-	if page.isDocument() || page.chars < shortestArticle || page.linked > page.prose() {
-		return page
+	if !isManual {
+		s.trim()
 	}
-	best := readable(page)
-	if best == nil {
-		return page
+	s.keepLabels(home)
+	if !s.keepsText() { // an index is all menu
+		s.keepAll(s.widen(home))
 	}
-	// Readability looks for one article, and takes a manual's longest section for it.
-	for n := best.parent; n != page.parent; n = n.parent {
-		if n.isDocument() || !best.isContainer() || best.prose() < page.prose()/3 {
-			best = n
-		}
-	}
-	return best
 }
 
-// declaredMain returns the page's main element, or else the article that stands out.
-func declaredMain(page *node) *node {
-	main := longest(page.outermost(func(n *node) bool { return n.tag == atom.Main }, holdsMain))
-	if main != nil && (main.chars > 0 || main.holds&holdsImage != 0) {
-		return main
-	}
-	articles := page.outermost(func(n *node) bool { return n.tag == atom.Article }, holdsArticle)
-	article, titled, rest := longest(articles), 0, 0
-	if article == nil {
-		return nil
-	}
-	for _, other := range articles {
-		if other != article {
-			rest += other.chars
-			titled += int(other.holds & holdsH1)
-		}
-	}
-	// Several of a kind are a list of posts or products.
-	if article.holds&holdsH1 != 0 && titled == 0 || article.chars > page.chars/2 && article.chars > 4*rest {
-		return article
-	}
-	return nil
-}
-
-func longest(nodes []*node) (best *node) {
-	for _, n := range nodes {
-		if best == nil || n.chars > best.chars {
-			best = n
-		}
-	}
-	return best
-}
-
-func (n *node) isContainer() bool {
-	return n.tag == atom.Div || n.tag == atom.Article || n.tag == atom.Td
-}
-
-// soleBlock returns the child that a mere wrapper holds. An h1 may precede it, which headingFor finds again.
-func (n *node) soleBlock() (sole *node) {
-	headed := false
-	for c := range n.children() {
-		switch {
-		case c.chars == 0 && c.holds&holdsImage == 0:
-		case c.tag == atom.H1 && c.prose() > 0 && sole == nil && !headed:
-			headed = true
-		case sole != nil || c.tag != atom.Div || headed && c.holds&holdsH1 != 0:
-			return nil
-		default:
-			sole = c
-		}
-	}
-	return sole
-}
-
-// isDocument reports whether n's children read as one text, not as the panes of
-// a layout: paragraphs of some length or under a heading, or a series of sections.
-func (n *node) isDocument() bool {
-	var prose int
-	var headed bool
-	var section *node
-	for c := range n.children() {
-		opening := c.opening()
-		titled := opening != nil && opening.isHeading()
-		switch {
-		case titled && opening.chars == c.chars:
-			headed = true
-		case titled && c.tag == atom.Div && c.prose() > c.linked:
-			if section != nil && section.src.DataAtom == c.src.DataAtom && attr(section.src, "class") == attr(c.src, "class") {
-				return true
-			}
-			section = c
-		case c.tag != atom.Div && c.holds&holdsH1 == 0 && (c.tag != atom.Table || headed) && c.tag != atom.Td && c.tag != atom.Tr:
-			prose += c.prose()
-		}
-		if prose >= shortText || headed && prose > 0 {
+// keepsText reports whether anything but headings is kept.
+func (s *survey) keepsText() bool {
+	for i := range s.blocks {
+		if b := &s.blocks[i]; b.kept && (!b.isHeading() || b.linked > 0) {
 			return true
 		}
 	}
 	return false
 }
 
-// readable returns the smallest node that holds all that readability keeps, or nil.
-func readable(page *node) *node {
-	c := domCopy{budget: readabilityWork}
-	doc, root, body := &html.Node{Type: html.DocumentNode}, element(atom.Html), element(atom.Body)
-	doc.AppendChild(root)
-	root.AppendChild(body)
-	if c.add(body, page, 1); c.budget < 0 {
-		return nil
+// keepAll leaves out only dialogs, and not even them if there is nothing else.
+func (s *survey) keepAll(x *box) {
+	all := s.blocks[x.start:x.end]
+	onlyDialogs := !slices.ContainsFunc(all, func(b block) bool { return !b.box.within(1 << popup) })
+	for i := range all {
+		all[i].kept = all[i].kept || onlyDialogs || !all[i].box.within(1<<popup)
 	}
-	parser := readability.NewParser()
-	parser.DisableJSONLD = true
-	article, err := parser.ParseAndMutate(doc, nil)
-	if err != nil || article.Node == nil {
-		return nil
-	}
-	first, last := len(c.nodes), -1
-	for kept := range article.Node.Descendants() {
-		if i, err := strconv.Atoi(attr(kept, indexAttribute)); err == nil {
-			first, last = min(first, i), max(last, i)
+}
+
+// keepWhole keeps all of the page's main box but what is plainly clutter, and returns that box.
+func (s *survey) keepWhole(home *box) *box {
+	whole := s.widen(home)
+	for i := range s.blocks {
+		switch b := &s.blocks[i]; {
+		case !whole.has(i):
+			b.kept = b.kept && !s.isClutter(b, s.boxes[0])
+		case b.chance > likely && b.prose() > b.linked && (len(s.blocks) > fewBlocks && b.stops > 0 || b.chars > shortText):
+			b.kept = true
+		default:
+			b.kept = !s.isClutter(b, whole)
 		}
 	}
-	if last < 0 {
-		return nil
-	}
-	common := c.nodes[last]
-	for common.order > c.nodes[first].order {
-		common = common.parent
-	}
-	return common
+	return whole
 }
 
-// indexAttribute leads from an element that readability has kept back to its node.
-const indexAttribute = "data-node"
-
-// A domCopy turns an outline into a tree that readability may take apart.
-type domCopy struct {
-	nodes  []*node
-	budget int
-}
-
-func element(tag atom.Atom) *html.Node {
-	return &html.Node{Type: html.ElementNode, DataAtom: tag, Data: tag.String()}
-}
-
-func (c *domCopy) add(parent *html.Node, n *node, depth int) {
-	if n.chars == 0 {
-		return
-	}
-	if n.first == nil {
-		c.budget -= depth * (n.chars / 64)
-	}
-	if c.budget -= depth; c.budget < 0 {
-		return
-	}
-	if n.tag == 0 {
-		parent.AppendChild(&html.Node{Type: html.TextNode, Data: n.src.Data})
-		return
-	}
-	e := element(n.tag)
-	e.Attr = []html.Attribute{{Key: indexAttribute, Val: strconv.Itoa(len(c.nodes))}}
-	for _, name := range [...]string{"class", "id"} {
-		if value := attr(n.src, name); value != "" && n.holds&holdsBlock != 0 {
-			e.Attr = append(e.Attr, html.Attribute{Key: name, Val: value[:min(len(value), shortText)]})
+// fillHoles keeps code, and a doubtful block between two that are kept.
+func (s *survey) fillHoles(home *box) {
+	for i := int(home.start); i < int(home.end); i++ {
+		switch b := &s.blocks[i]; {
+		case b.kept:
+		case b.holds&holdsPre != 0:
+			b.kept = !b.box.within(1 << comments)
+		case home.has(i-1) && home.has(i+1) && s.blocks[i-1].kept && s.blocks[i+1].kept:
+			b.kept = b.chance > doubtful && (b.group == s.blocks[i-1].group || b.group == s.blocks[i+1].group) && !s.isClutter(b, home)
 		}
 	}
-	c.nodes = append(c.nodes, n)
-	parent.AppendChild(e)
-	if n.tag == atom.Pre {
-		e.AppendChild(&html.Node{Type: html.TextNode, Data: Text(n.src)})
+}
+
+// threshold returns the least chance worth keeping: the one that gives this page the best expected F1.
+// At that best, a block is worth keeping just if its chance is more than half of it.
+func (s *survey) threshold() float32 {
+	var expected, least, highest float32
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		expected, highest = expected+b.chance*float32(b.chars), max(highest, b.chance)
 	}
-	for child := range n.children() {
-		c.add(e, child, depth+1)
+	for range 5 {
+		var content, chars float32
+		for i := range s.blocks {
+			b := &s.blocks[i]
+			if b.chance >= least {
+				content, chars = content+b.chance*float32(b.chars), chars+float32(b.chars)
+			}
+		}
+		least = min(content/(chars+expected), highest)
+	}
+	return least
+}
+
+// home returns the innermost box that holds nearly all that is kept.
+func (s *survey) home() *box {
+	kept := s.keptBefore()
+	home := s.boxes[0]
+	for _, x := range s.boxes {
+		if x.size() > 1 && ratio(kept[x.end]-kept[x.start], kept[len(s.blocks)]) > 0.9 {
+			home = x
+		}
+	}
+	return home
+}
+
+// widen returns the page's main element if that holds a box, or else the box that holds the title too.
+func (s *survey) widen(home *box) *box {
+	for x := home; x != nil; x = x.outer {
+		if x.tag == atom.Main || x.tag == atom.Article && x.has(s.title) {
+			return x
+		}
+	}
+	for s.title >= 0 && !home.has(s.title) {
+		home = home.outer
+	}
+	return home
+}
+
+// isManual reports whether a page is documentation, in which every line may matter.
+func (s *survey) isManual(home *box) bool {
+	var code int32
+	for i := home.start; i < home.end; i++ {
+		if s.blocks[i].holds&(holdsPre|holdsCode) != 0 {
+			code++
+		}
+	}
+	return (ratio(code, home.size()) > 0.1 || home.within(1<<manual)) && !s.isThread(home)
+}
+
+// isThread reports whether a box holds a series of posts, each with its author or date.
+func (s *survey) isThread(home *box) bool {
+	signed := 0
+	for i := home.start; i < home.end; i++ {
+		if s.blocks[i].named.has(byline) {
+			signed++
+		}
+	}
+	return signed >= 4
+}
+
+// isDeclared reports whether the page itself calls a box its content.
+func (x *box) isDeclared() bool { return x.tag == atom.Main || x.tag == atom.Article }
+
+// keepLabels keeps the page's title, and the heading or label of whatever is kept.
+func (s *survey) keepLabels(home *box) {
+	for i := len(s.blocks) - 2; i >= 0; i-- {
+		b, next := &s.blocks[i], &s.blocks[i+1]
+		isLabel := b.isHeading() || b.tag == atom.Summary || b.tag == atom.Dt || b.first.traits&toggle != 0 || b.box.traits&toggle != 0
+		if isLabel && next.kept && home.has(i) && b.chance > unlikely {
+			b.kept = true
+		}
+	}
+	if s.title >= 0 && s.before[s.title].content <= s.before[len(s.blocks)].content/2 {
+		s.blocks[s.title].kept = true
 	}
 }

@@ -1,134 +1,98 @@
 package content
 
-import (
-	"strings"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-)
-
-// shortText is about two sentences.
-const shortText = 200
-
-// A hint is what an element's markup suggests that it is. Names mislead, so
-// each hint but the surest needs the element's text to agree. Later ones are surer.
-type hint uint8
-
 const (
-	// linkList is clutter if it is mostly links. A restaurant has a menu too.
-	linkList hint = iota + 1
-	// pointer is clutter if it is mostly links, or is short and has one.
-	pointer
-	// branding is clutter outside the main content, if it is short or mostly links.
-	branding
-	// margin is clutter outside the main content, unless it is most of the page. Inside, it is a linkList.
-	margin
-	// unwanted is clutter unless it holds the main content.
-	unwanted
-	// note is never clutter, though a footnote is often an aside that is all link.
-	note
+	// margins are the kinds of box that lie round the content.
+	margins kinds = 1<<navigation | 1<<footer | 1<<popup | 1<<sidebar | 1<<header
+	// extras are those that lie within it or after it, and are no part of it.
+	extras kinds = 1<<comments | 1<<sharing | 1<<related | 1<<promotion | 1<<byline | 1<<form | 1<<contents | 1<<offscreen
 )
 
-func hintOf(n *html.Node, role atom.Atom) (h hint) {
+// isClutter reports whether a block's markup says that it is no content, and its text does not say otherwise.
+func (s *survey) isClutter(b *block, home *box) bool {
+	named, linky := b.kindsWithin(home)
 	switch {
-	case role == atom.Img && hasClass(n, "logo"):
-		return branding
-	case !isBlock(role) || n.DataAtom == atom.Body:
-		return 0
-	case isHidden(n):
-		return unwanted
-	case role != atom.Div && role != atom.Ul && role != atom.Ol && role != atom.Table && role != atom.P:
-		return 0
-	}
-	switch n.DataAtom {
-	case atom.Nav, atom.Dialog:
-		return unwanted
-	case atom.Footer:
-		if n.Parent.DataAtom != atom.Blockquote && n.Parent.DataAtom != atom.Figure {
-			h = margin
-		}
-	case atom.Aside:
-		h = margin
-	case atom.Header:
-		h = branding
-	}
-	switch attr(n, "role") {
-	case "navigation", "search", "menu", "menubar", "dialog", "contentinfo":
-		return unwanted
-	case "banner", "complementary":
-		return margin
-	case "note", "doc-footnote":
-		return note
-	}
-	// A long id is usually made from a section's heading, and says nothing of its part in the page.
-	if id := attr(n, "id"); strings.Count(id, "-") <= 1 && n.DataAtom != atom.Section {
-		h = max(h, hintOfNames(id))
-	}
-	return max(h, hintOfNames(attr(n, "class")))
-}
-
-func hintOfNames(names string) (h hint) {
-	for word := range strings.FieldsFuncSeq(names, func(c rune) bool { return c|0x20 < 'a' || c|0x20 > 'z' }) {
-		switch word = strings.ToLower(word); word {
-		case "footnote", "footnotes":
-			return note
-		case "sidebar", "comments", "cookie", "consent", "newsletter", "advert", "advertisement":
-			h = max(h, margin)
-		case "header", "masthead", "logo", "tagline", "sitesub":
-			h = max(h, branding)
-		case "nav", "navbar", "navbox", "navigation", "navheader", "navfooter", "breadcrumb", "breadcrumbs",
-			"contentsub", "pagination", "pager":
-			h = max(h, pointer)
-		case "share", "social", "related", "toolbar":
-			h = max(h, linkList)
-		default:
-			if strings.HasSuffix(word, "footer") {
-				h = max(h, margin)
-			} else if strings.HasSuffix(word, "menu") || strings.HasSuffix(word, "nav") || strings.HasSuffix(word, "sidebar") {
-				h = max(h, linkList)
-			}
-		}
-	}
-	return h
-}
-
-// prune removes the clutter below n, from a page that has the given amount of prose.
-func (n *node) prune(pageProse int, inMain bool) {
-	inMain = inMain || n.tag == atom.Main || n.tag == atom.Article
-	for link := &n.first; *link != nil; {
-		c := *link
-		if c.hint != 0 && c.isClutter(pageProse, inMain) {
-			*link = c.next
-			continue
-		}
-		if c.first != nil {
-			c.prune(pageProse, inMain)
-		}
-		link = &c.next
-	}
-	n.total()
-}
-
-func (n *node) isClutter(pageProse int, inMain bool) bool {
-	mostlyLinks, short := n.linked > 0 && n.linked >= n.prose(), n.chars < shortText
-	switch {
-	case n.hint == note, n.tag != atom.Main && n.holds&holdsMain != 0:
+	case b.holds&holdsPre != 0 || named.has(note):
 		return false
-	case n.hint == unwanted:
+	case named&(1<<popup|1<<comments|1<<sharing|1<<related|1<<promotion|1<<form|1<<footer) != 0:
 		return true
-	case n.holds&holdsPre != 0, n.holds&holdsH1 != 0 && (inMain || !short):
-		return false
-	case n.hint == pointer:
-		return mostlyLinks || n.linked > 0 && n.chars < 2*shortText
-	case n.hint == branding:
-		return !inMain && (mostlyLinks || short && !n.isTitleBlock())
-	case n.hint == margin && !inMain:
-		return short || n.prose() < pageProse/2 && n.holds&holdsArticle == 0 || mostlyLinks
-	case n.hint == margin && n.src.DataAtom == atom.Footer:
-		return short || mostlyLinks
+	case b.named.has(articleElement) && b.prose() == 0, s.isUnderRelated(b, home): // teasers
+		return true
+	case named.has(contents): // that of a chapter leads to other pages, and is what the page is for
+		return 2*b.anchors >= b.links
+	case named.has(offscreen) && b.chars < fewWords, named.has(navigation) && b.linked > 0 && b.chars < shortText:
+		return true
 	}
-	return mostlyLinks
+	return named&(margins|1<<byline) != 0 && linky || named&margins != 0 && !home.isDeclared() && !b.isHeading() && b.chance < likely
 }
 
-// isTitleBlock tells the header of a section or a card from that of the site.
-func (n *node) isTitleBlock() bool { return n.holds&holdsHeading != 0 && n.linked == 0 }
+// kindsWithin returns the kinds of the boxes between a block and home, and whether it or one of them is mostly
+// links. It passes over wrappers, which hold too much to be what their names say.
+func (b *block) kindsWithin(home *box) (named kinds, linky bool) {
+	named, linky = b.named, b.linked >= b.prose()
+	for x, steps := b.group, 0; x != nil && x.depth > home.depth && steps < maxNamed; x, steps = x.named, steps+1 {
+		isMenu := x.kinds&(margins|extras) != 0 && x.linked >= x.prose() || x.kinds.has(navigation) && 3*x.linked >= x.prose()
+		if x.holds&(holdsH1|holdsMain|holdsPre) == 0 && (isMenu || 2*x.chars < home.chars+shortText) {
+			named, linky = named|x.kinds, linky || isMenu
+		}
+	}
+	return named, linky
+}
+
+// isUnderRelated reports whether a block is in a group of links that is headed "Related posts" or the like.
+func (s *survey) isUnderRelated(b *block, home *box) bool {
+	heading := b
+	if !b.isHeading() {
+		if !b.group.has(int(b.heading)) {
+			return false
+		}
+		heading = &s.blocks[b.heading]
+	}
+	return heading.says.has(related) && heading.chars < fewWords && b.group != home && 2*b.group.linked >= b.group.prose() && !home.within(1<<manual)
+}
+
+// trim drops captions. From an article it also drops share bars, pointers to other stories, and the bylines round its text.
+func (s *survey) trim() {
+	first, last := len(s.blocks), -1 // its paragraphs
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		b.kept = b.kept && !b.isCaption()
+		if b.kept && b.prose() > shortText/2 && b.stops > 0 && !b.localKinds().has(byline) {
+			first, last = min(first, i), i
+		}
+	}
+	// The text of a listing or a thread is spread over many boxes.
+	if last < 0 || s.best.score < s.before[len(s.blocks)].content/4 {
+		return
+	}
+	for i := range s.blocks {
+		if b := &s.blocks[i]; b.kept && b.brief && !b.isHeading() && b.holds&(holdsTable|holdsPre) == 0 {
+			isShareBar := b.localKinds().has(sharing) && b.chars < shortText/2
+			isPointer := b.says.has(related) && b.linked > b.prose() && b.items == 0
+			b.kept = !isShareBar && !isPointer && (first <= i && i <= last || !b.isByline())
+		}
+	}
+	for i := len(s.blocks) - 1; len(s.blocks) > fewBlocks && (!s.blocks[i].kept || s.blocks[i].isHeading()) && i > last; i-- {
+		s.blocks[i].kept = false // a heading whose text has gone
+	}
+}
+
+func (b *block) isByline() bool {
+	isSentence := isStop(b.last) || b.last == ':'
+	return b.localKinds().has(byline) ||
+		b.says&(1<<byline|1<<dated|1<<sharing) != 0 && b.chars < shortText/3 && !isSentence && b.items == 0 && b.chance < likely
+}
+
+// localKinds returns a block's kinds, with those of its group if that is small.
+func (b *block) localKinds() kinds {
+	if b.group.chars < 2*shortText {
+		return b.named | b.group.kinds
+	}
+	return b.named
+}
+
+// isCaption reports whether a block is the caption or credit of a picture.
+func (b *block) isCaption() bool {
+	x, named := b.group, b.localKinds()
+	return named.has(caption) && !named.has(quotation) && b.chars < 3*shortText && b.holds&(holdsPre|holdsTable|holdsHeading) == 0 &&
+		(x.holds&holdsImage != 0 || x.outer != nil && x.outer.holds&holdsImage != 0)
+}

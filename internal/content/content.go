@@ -1,98 +1,104 @@
 // Package content finds what a reader came to a page for, and writes it as
 // Markdown or plain text.
 //
-// [Find] reads the DOM once into an outline, and never changes it. Menus and
-// footers are pruned from the outline, and one node is chosen as the root: the
-// page's main or article, or else the container of what readability keeps. That
-// node is then written whole, so that no list, table or code block in it is lost.
+// The DOM is read once into an outline, and is never changed or kept. The outline
+// has what a browser would show, or would after a click: streamed content and
+// shadow roots are in their places, and tabs are beside their panels.
 //
-// Work is linear in the page. Readability is not, so large pages are spared it.
+// The outline is cut into blocks, and a small model of boosted trees gives each
+// its chance of being content. The likeliest are kept, with a few rules for what
+// must not be lost, and the rest are pruned before the outline is written.
+// scripts/train-content makes the model from the same features, through [Examples].
+//
+// Work is linear in the page.
 package content
 
 import (
+	"bytes"
 	"errors"
-	"strings"
+	"fmt"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// MaxBytes bounds the result, which long links and deep indents can make far larger than the page.
-const MaxBytes = 128 << 20
+// DefaultMaxBytes bounds a result, which long links and deep indents can make far larger than the page.
+const DefaultMaxBytes = 40 << 20
 
-// ErrTooLarge reports a result of more than [MaxBytes].
-var ErrTooLarge = errors.New("the page's content comes to more than 128 MiB")
+// ErrTooLarge reports a result of more than [Page.MaxBytes].
+var ErrTooLarge = errors.New("the page's content is too large")
 
-// Main is the main content of a page.
-type Main struct {
-	heading *node // nil if root has its own
-	root    *node
+// A Page is a document whose main content is wanted.
+type Page struct {
+	Document *html.Node
+	// Title heads a page that has no heading.
+	Title string
+	Rules Rules
+	// MaxBytes bounds the result, if it is more than [DefaultMaxBytes].
+	MaxBytes int
 }
 
-// Find returns a document's main content. The title heads a page that has no heading.
-func Find(doc *html.Node, title string, rules Rules) Main {
-	if named := rules.named(doc); named != nil {
-		return Main{root: named}
-	}
-	whole := outline(doc, rules)
-	headings := whole.outermost((*node).isHeading, holdsHeading) // pruning may take one with its header
-	root := choose(whole)
-	if root.isEmpty() { // an index page is all menu
-		root = outline(doc, rules)
-		if main := declaredMain(root); main != nil {
-			root = main
-		}
-	}
-	return Main{headingFor(root, headings, string(appendCollapsed(nil, title))), root}
+// Markdown returns the main content as CommonMark with GitHub's tables. Resolve
+// makes a link absolute, and returns "" for one that is to be left out.
+func (p Page) Markdown(resolve func(link string) string) (string, error) {
+	return p.write(trained(), resolve)
 }
 
-// Markdown returns the content as CommonMark with GitHub's tables. Resolve makes
-// a link absolute, and returns "" for one that is to be left out.
-func (m Main) Markdown(resolve func(link string) string) (string, error) {
-	return m.write(&writer{resolve: resolve})
-}
+// Text returns the main content with a blank line between blocks, and tabs between a table's cells.
+func (p Page) Text() (string, error) { return p.write(trained(), nil) }
 
-// Text returns the content with a blank line between blocks, and tabs between a table's cells.
-func (m Main) Text() (string, error) { return m.write(&writer{plain: true}) }
+// write gives plain text if there is nothing to resolve links with.
+func (p Page) write(m model, resolve func(string) string) (string, error) {
+	space := workspaces.Get().(*workspace)
+	defer space.release()
+	heading, root := p.find(m, space)
 
-func (m Main) write(w *writer) (string, error) {
-	w.out = make([]byte, 0, m.root.chars+m.root.chars/2)
-	if m.heading != nil {
-		w.node(m.heading)
+	w := &space.writer
+	w.plain, w.resolve, w.rules, w.limit = resolve == nil, resolve, p.Rules, max(p.MaxBytes, DefaultMaxBytes)
+	if heading != nil {
+		w.node(heading)
 	}
-	w.node(m.root)
+	w.node(root)
 	if w.endBlock(); w.full() {
-		return "", ErrTooLarge
+		return "", fmt.Errorf("%w: it comes to more than %d MiB", ErrTooLarge, w.limit>>20)
 	}
-	return strings.ToValidUTF8(string(w.out), "\ufffd"), nil
+	if !utf8.Valid(w.out) {
+		return string(bytes.ToValidUTF8(w.out, []byte("\ufffd"))), nil
+	}
+	return string(w.out), nil
+}
+
+// find returns the outline of the main content, and a heading if it lacks one.
+func (p Page) find(m model, space *workspace) (heading, root *node) {
+	b := builder{rules: p.Rules, nodes: &space.nodes}
+	if named := p.Rules.appendKept(nil, p.Document); named != nil {
+		return nil, b.outline(p.Document, named)
+	}
+	if root = b.outline(p.Document, nil); root.chars == 0 {
+		b = builder{rules: p.Rules, nodes: &space.nodes, lenient: true}
+		return nil, b.outline(p.Document, nil)
+	}
+	title, s := collapsed(p.Title), &space.survey
+	s.take(root, title)
+	m.judge(s)
+	s.choose()
+	s.prune()
+	return headingFor(root, title), root
 }
 
 // headingFor returns the heading that root lacks. A first line that repeats the title becomes one in place.
-func headingFor(root *node, headings []*node, title string) *node {
+func headingFor(root *node, title string) *node {
 	opening := root.opening()
-	if opening == nil {
+	switch {
+	case opening == nil || opening.isHeading() || title == "" || root.holds&holdsH1 != 0:
 		return nil
-	}
-	if (opening.tag == atom.Div || opening.tag == atom.P) && opening.reads(title) {
+	case (opening.tag == atom.Div || opening.tag == atom.P) && opening.reads(title):
 		opening.tag = atom.H1
 		return nil
-	}
-	if root.holds&holdsH1 != 0 {
-		return nil
-	}
-	var nearest *node
-	titled := opening.reads(title)
-	for _, h := range headings {
-		// An h1 that is all link is the site's logo.
-		if h.order < root.order && (h.tag == atom.H1 && h.prose() > 0 || !titled && h.reads(title)) {
-			nearest = h
-		}
-	}
-	if nearest != nil || opening.isHeading() || title == "" {
-		return nearest
 	}
 	return &node{tag: atom.H1, first: &node{src: &html.Node{Type: html.TextNode, Data: title}}}
 }
 
 // reads allows for no-break spaces, which count towards chars.
-func (n *node) reads(text string) bool { return n.chars <= 2*len(text) && Text(n.src) == text }
+func (n *node) reads(text string) bool { return int(n.chars) <= 2*len(text) && Text(n.src) == text }

@@ -25,8 +25,8 @@ func parse(t require.TestingT, page string) *goquery.Document {
 	return doc
 }
 
-func find(doc *goquery.Document) content.Main {
-	return content.Find(doc.Nodes[0], doc.Find("head title").Text(), content.Rules{})
+func find(doc *goquery.Document) content.Page {
+	return content.Page{Document: doc.Nodes[0], Title: doc.Find("head title").Text()}
 }
 
 func resolve(link string) string {
@@ -140,7 +140,7 @@ func BenchmarkMarkdown(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, doc := range docs {
-			_, err := content.Find(doc, "", content.Rules{}).Markdown(func(link string) string { return link })
+			_, err := content.Page{Document: doc}.Markdown(func(link string) string { return link })
 			require.NoError(b, err)
 		}
 	}

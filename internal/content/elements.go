@@ -33,7 +33,21 @@ func hasClass(n *html.Node, names ...string) bool {
 }
 
 func headingLevel(tag atom.Atom) int {
-	return slices.Index([]atom.Atom{atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6}, tag) + 1
+	switch tag {
+	case atom.H1:
+		return 1
+	case atom.H2:
+		return 2
+	case atom.H3:
+		return 3
+	case atom.H4:
+		return 4
+	case atom.H5:
+		return 5
+	case atom.H6:
+		return 6
+	}
+	return 0
 }
 
 func isBlock(tag atom.Atom) bool {
@@ -48,17 +62,155 @@ func isBlock(tag atom.Atom) bool {
 	return false
 }
 
-// roleOf gives elements that are written alike one tag. It is zero for one that adds nothing to its children.
-func roleOf(n *html.Node) atom.Atom {
-	switch tag := n.DataAtom; {
-	case len(n.Attr) > 0 && attr(n, "role") == "main":
-		return atom.Main
-	case tag == atom.Span && hasClass(n, "mw-geshi", "mw-highlight"): // MediaWiki's inline code
-		return atom.Code
-	case tag == atom.A && attr(n, "href") == "":
-		return 0
+// isCode reports whether an element holds program text for the browser, not words.
+func isCode(n *html.Node) bool {
+	return n.DataAtom == atom.Script || n.DataAtom == atom.Style || n.DataAtom == atom.Template
+}
+
+// An element is what one reading of an element's attributes tells.
+type element struct {
+	*html.Node
+	role     atom.Atom // the same for elements that are written alike; zero for one that adds nothing to its children
+	silent   bool      // it says nothing to someone who reads the page on paper
+	traits   traits
+	controls string // the ids of what it opens
+}
+
+// traits say whether an element is in view, and what may bring it there.
+type traits uint8
+
+const (
+	hidden traits = 1 << iota
+	// unspoken is in view, but hidden from screen readers: a decoration, or the page behind a dialog.
+	unspoken
+	// toggle opens something, as an accordion's button does.
+	toggle
+	tab
+	panel
+)
+
+func (e *element) read(n *html.Node) {
+	*e = element{Node: n, role: roleOf(n.DataAtom)}
+	linked := false
+	for i := range n.Attr {
+		switch a := &n.Attr[i]; a.Key {
+		case "class":
+			e.readClasses(a.Val)
+		case "href":
+			linked = a.Val != ""
+			e.silent = e.silent || isPermalink(n, a.Val)
+		case "role":
+			e.readRole(a.Val)
+		case "style":
+			if styleIs(a.Val, "display", "none") {
+				e.traits |= hidden
+			}
+			e.silent = e.silent || styleIs(a.Val, "user-select", "none") && isNumbering(n)
+		case "hidden":
+			if a.Val != "until-found" {
+				e.traits |= hidden
+			}
+		case "aria-hidden":
+			if a.Val == "true" {
+				e.traits |= unspoken
+			}
+		case "aria-expanded":
+			e.traits |= toggle
+		case "aria-controls", "data-target", "data-bs-target":
+			e.traits, e.controls = e.traits|toggle, strings.TrimPrefix(a.Val, "#")
+		case "data-toggle", "data-bs-toggle":
+			if a.Val == "tab" || a.Val == "pill" {
+				e.traits |= tab
+			}
+		}
 	}
-	switch tag := n.DataAtom; tag {
+	e.readTag(linked)
+}
+
+func (e *element) readTag(linked bool) {
+	switch e.DataAtom {
+	case atom.Head, atom.Title, atom.Noembed, atom.Iframe, atom.Audio, atom.Video, atom.Canvas,
+		atom.Select, atom.Datalist, atom.Textarea, atom.Style, atom.Template, atom.Rp:
+		e.silent = true
+	case atom.Script:
+		e.role, e.silent = atom.Math, !strings.HasPrefix(attr(e.Node, "type"), "math/")
+	case atom.Noscript: // where scripts have run, it holds its markup as one text
+		text := e.FirstChild
+		e.silent = text == nil || text == e.LastChild && text.Type == html.TextNode && strings.Contains(text.Data, "<")
+		e.traits |= hidden
+	case atom.Input:
+		e.silent = e.silent || !strings.EqualFold(attr(e.Node, "type"), "checkbox")
+	case atom.Button:
+		e.silent = e.silent || e.traits&(toggle|tab) == 0 && !isLabelButton(e.Node)
+	case atom.Label:
+		if hasClass(e.Parent, "tabbed-labels", "tabs") { // tabs made of radio buttons
+			e.traits |= tab
+		}
+	case atom.A:
+		if !linked && e.role == atom.A {
+			e.role = 0
+		}
+	}
+	if e.traits&(hidden|unspoken) != 0 && e.FirstChild != nil && e.FirstChild.DataAtom == atom.Math {
+		e.traits = 0 // the hidden twin of a picture
+	}
+}
+
+func (e *element) reveal() {
+	e.traits = 0
+	switch e.DataAtom {
+	case atom.Button, atom.Select, atom.Textarea, atom.Video, atom.Audio, atom.Canvas, atom.A:
+		e.silent = false
+	}
+}
+
+func (e *element) readRole(role string) {
+	switch role {
+	case "main":
+		e.role = atom.Main
+	case "tab":
+		e.traits |= tab
+	case "tabpanel":
+		e.traits |= panel
+	}
+}
+
+func (e *element) readClasses(classes string) {
+	for classes != "" {
+		var class string
+		switch class, classes, _ = strings.Cut(classes, " "); class {
+		case "editsection", "mw-editsection", "skip-link", "mw-jump-link", "line-numbers-rows", "copybtn", "copy-button",
+			"copy-code-button", "MathJax_Preview", "MathJax", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG", "katex-html",
+			"material-icons", "material-symbols-outlined":
+			e.silent = true
+		case "lang": // the badge on a block of code
+			e.silent = e.silent || e.NextSibling != nil && e.NextSibling.DataAtom == atom.Pre
+		case "mw-geshi", "mw-highlight": // MediaWiki's inline code
+			if e.DataAtom == atom.Span {
+				e.role = atom.Code
+			}
+		case "syntaxhighlighter", "js-file-line-container", "cm-content", "CodeMirror-code", "crayon-pre":
+			e.role = atom.Pre
+		case "math", "arithmatex":
+			if text := e.FirstChild; text != nil && text == e.LastChild && isTeX(text.Data) {
+				e.role = atom.Math
+			}
+		case "tab-pane", "tabbed-block":
+			e.traits |= panel
+		case "accordion", "accordion-button", "collapsible":
+			e.traits |= toggle
+		case "ln", "lnt", "linenos", "lineno", "linenodiv", "gutter", "gl", "blob-num", "hljs-ln-numbers", "select-none":
+			e.silent = e.silent || isNumbering(e.Node)
+		default:
+			e.silent = e.silent || namesLineNumbers(class) && isNumbering(e.Node)
+		}
+	}
+}
+
+func roleOf(tag atom.Atom) atom.Atom {
+	switch tag {
+	case atom.Span:
+		return 0
 	case atom.B, atom.Strong:
 		return atom.B
 	case atom.I, atom.Em, atom.Var, atom.Cite, atom.Dfn:
@@ -72,57 +224,42 @@ func roleOf(n *html.Node) atom.Atom {
 	case atom.Ul, atom.Menu, atom.Dir:
 		return atom.Ul
 	case atom.A, atom.Article, atom.Blockquote, atom.Br, atom.Caption, atom.Dt, atom.H1, atom.H2, atom.H3, atom.H4,
-		atom.H5, atom.H6, atom.Hr, atom.Img, atom.Li, atom.Main, atom.Math, atom.Ol, atom.P, atom.Q, atom.Sub,
+		atom.H5, atom.H6, atom.Hr, atom.Img, atom.Input, atom.Li, atom.Main, atom.Math, atom.Ol, atom.P, atom.Q, atom.Sub,
 		atom.Summary, atom.Sup, atom.Svg, atom.Table, atom.Td, atom.Th, atom.Tr:
 		return tag
 	}
-	if isBlock(n.DataAtom) || len(n.Attr) > 0 && strings.Contains(n.Data, "-") && hintOf(n, atom.Div) != 0 {
+	if isBlock(tag) {
 		return atom.Div
 	}
 	return 0
 }
 
-// isCode reports whether an element holds program text for the browser, not words.
-func isCode(n *html.Node) bool {
-	return n.DataAtom == atom.Script || n.DataAtom == atom.Style || n.DataAtom == atom.Template
+func styleIs(style, property, value string) bool {
+	_, rest, _ := strings.Cut(style, property)
+	return strings.HasPrefix(strings.TrimLeft(rest, ": "), value)
 }
 
-// isSilent reports whether an element says nothing to someone who reads the page on paper.
-func isSilent(n *html.Node) bool {
-	switch n.DataAtom {
-	case atom.Head, atom.Title, atom.Noscript, atom.Noembed, atom.Iframe, atom.Audio, atom.Video, atom.Canvas,
-		atom.Select, atom.Datalist, atom.Textarea:
+// isLabelButton reports whether a button is a heading's text, holds a heading, or asks a question.
+func isLabelButton(button *html.Node) bool {
+	if headingLevel(button.Parent.DataAtom) > 0 || button.Parent.DataAtom == atom.Dt {
 		return true
-	case atom.Button: // an accordion's heading is one
-		return headingLevel(n.Parent.DataAtom) == 0 && n.Parent.DataAtom != atom.Dt
-	case atom.A:
-		if isPermalink(n) {
+	}
+	for c := range button.ChildNodes() {
+		if headingLevel(c.DataAtom) > 0 || c.Type == html.TextNode && strings.HasSuffix(strings.TrimSpace(c.Data), "?") {
 			return true
 		}
 	}
-	return isCode(n) || len(n.Attr) > 0 && (!isBlock(n.DataAtom) && isHidden(n) ||
-		hasClass(n, "editsection", "mw-editsection", "linenos", "lineno", "lnt", "line-numbers-rows", "skip-link") ||
-		n.DataAtom == atom.Td && hasClass(n, "gutter"))
+	return false
 }
 
-func isPermalink(a *html.Node) bool {
+func isPermalink(a *html.Node, href string) bool {
 	text := a.FirstChild
-	return text != nil && text == a.LastChild && strings.Contains(attr(a, "href"), "#") &&
-		slices.Contains([]string{"¶", "#", "§", "🔗", "\u200b"}, strings.TrimSpace(text.Data))
-}
-
-func isHidden(n *html.Node) (hidden bool) {
-	for _, a := range n.Attr {
-		switch a.Key {
-		case "hidden":
-			hidden = hidden || a.Val != "until-found"
-		case "aria-hidden":
-			hidden = hidden || a.Val == "true"
-		case "style":
-			_, display, _ := strings.Cut(a.Val, "display")
-			hidden = hidden || strings.HasPrefix(strings.TrimLeft(display, ": "), "none")
-		}
+	if text == nil || text != a.LastChild || !strings.Contains(href, "#") {
+		return false
 	}
-	// A tab is a click away, and MathML is often the hidden twin of a picture.
-	return hidden && attr(n, "role") != "tabpanel" && (n.FirstChild == nil || n.FirstChild.DataAtom != atom.Math)
+	switch strings.TrimSpace(text.Data) {
+	case "¶", "#", "§", "🔗", "\u200b", "\uf0c1":
+		return true
+	}
+	return false
 }

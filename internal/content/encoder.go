@@ -69,7 +69,7 @@ func (e *encoder) run(r run, endsLink bool) {
 	if start >= end || r.mark == "" && r.image == "" {
 		return
 	}
-	if r.image == "" && r.mark != codeMark && !e.canMark(start, end, endsLink) {
+	if r.image == "" && r.mark != codeMark && r.mark != verbatim && !e.canMark(start, end, endsLink) {
 		return
 	}
 	e.upTo(start)
@@ -78,6 +78,8 @@ func (e *encoder) run(r run, endsLink bool) {
 		e.out, e.lineStart = append(e.out, "!["...), false
 		e.escape(bytes.TrimSpace(e.text[start+1 : end-1]))
 		e.destination(r.image)
+	case r.mark == verbatim:
+		e.out, e.lineStart = append(e.out, e.text[start:end]...), false
 	case r.mark == codeMark:
 		e.codeSpan(e.text[start:end])
 	default:

@@ -11,9 +11,30 @@ import (
 // longestEntity is &CounterClockwiseContourIntegral;.
 const longestEntity = 33
 
+var (
+	mayBeMarkup = byteSet("\n\\*`[]~_<&|")
+	breaksLink  = byteSet("()\\<>|`")
+)
+
+func byteSet(members string) (set [256]bool) {
+	for _, c := range []byte(members) {
+		set[c] = true
+	}
+	return set
+}
+
 // escape writes text so that none of it is read as Markdown or HTML.
 func (e *encoder) escape(text []byte) {
 	for i := 0; i < len(text); i++ {
+		if !e.lineStart {
+			start := i
+			for i < len(text) && !mayBeMarkup[text[i]] {
+				i++
+			}
+			if e.out = append(e.out, text[start:i]...); i == len(text) {
+				return
+			}
+		}
 		c := text[i]
 		if e.lineStart {
 			e.lineStart = false
@@ -86,15 +107,18 @@ func (e *encoder) codeSpan(code []byte) {
 // destination ends a link or an image.
 func (e *encoder) destination(url string) {
 	e.out = append(e.out, "]("...)
+	done := 0
 	for i := range len(url) {
-		switch c := url[i]; {
-		case c == '(' || c == ')' || c == '\\':
+		c := url[i]
+		if c > ' ' && c < 0x7f && !breaksLink[c] {
+			continue
+		}
+		if e.out, done = append(e.out, url[done:i]...), i+1; c == '(' || c == ')' || c == '\\' {
 			e.out = append(e.out, '\\', c)
-		case c <= ' ' || c >= 0x7f || c == '<' || c == '>' || c == '|' || c == '`':
+		} else {
 			e.out = urls.AppendEscape(e.out, c)
-		default:
-			e.out = append(e.out, c)
 		}
 	}
+	e.out = append(e.out, url[done:]...)
 	e.out = append(e.out, ')')
 }

@@ -12,6 +12,8 @@ const (
 	italic   mark = "*"
 	struck   mark = "~~"
 	codeMark mark = "`"
+	// verbatim is no delimiter: the run is Markdown already.
+	verbatim mark = "verbatim"
 )
 
 // A style has one mark at most, since Markdown's rules for nested ones are too frail to rely on.
@@ -44,7 +46,7 @@ type run struct {
 
 func (in *inline) add(text string) {
 	start := len(in.text)
-	in.text = appendCollapsed(in.text, text)
+	in.text = appendCollapsed(grow(in.text, len(text)), text)
 	in.endRun(in.style, start)
 }
 
@@ -78,13 +80,13 @@ func (w *writer) appendInline(b []byte) []byte {
 	in := &w.inline
 	text := bytes.TrimRight(in.text, " \n")
 	if w.plain {
-		b = appendPlain(b, text, w.inCell)
+		b = appendPlain(grow(b, len(text)), text, w.inCell)
 	} else {
-		e := encoder{out: b, text: text, inCell: w.inCell, lineStart: !w.inCell && w.heading == 0}
+		e := encoder{out: grow(b, 2*len(text)+in.urlBytes), text: text, inCell: w.inCell, lineStart: !w.inCell && w.heading == 0}
 		e.runs(in.runs)
 		b = e.out
 	}
-	*in = inline{style: in.style, text: in.text[:0], runs: in.runs[:0]}
+	*in = inline{style: in.style, text: in.text[:0], runs: emptied(in.runs)}
 	return b
 }
 

@@ -9,18 +9,18 @@ import (
 
 // A node is a text, or an element that matters to a reader. Spans and the like are left out.
 type node struct {
-	tag                 atom.Atom // zero for a text; any plain block is a div
 	src                 *html.Node
 	parent, first, next *node
-	order               int
+	tag                 atom.Atom // zero for a text; any plain block is a div
 
-	chars, linked int // bytes other than white space: in all, and within links
+	chars, linked int32 // bytes other than white space: in all, and within links
 	holds         holding
-	hint          hint
+	traits        traits
+	dropped       bool
 }
 
 // A holding says what a node is or contains.
-type holding uint8
+type holding uint16
 
 const (
 	holdsBlock holding = 1 << iota
@@ -30,10 +30,11 @@ const (
 	holdsTable
 	holdsImage
 	holdsMain
-	holdsArticle
+	holdsDiv
+	holdsCode
 )
 
-func (n *node) prose() int      { return n.chars - n.linked }
+func (n *node) prose() int32    { return n.chars - n.linked }
 func (n *node) isHeading() bool { return headingLevel(n.tag) > 0 }
 
 func (n *node) children() iter.Seq[*node] {
@@ -41,22 +42,6 @@ func (n *node) children() iter.Seq[*node] {
 		for c := n.first; c != nil && yield(c); c = c.next {
 		}
 	}
-}
-
-// outermost lists the nodes that match, and lie within no other. It looks only where there is a holding.
-func (n *node) outermost(match func(*node) bool, where holding) (found []*node) {
-	var visit func(*node)
-	visit = func(n *node) {
-		if match(n) {
-			found = append(found, n)
-		} else if n.holds&where != 0 {
-			for c := range n.children() {
-				visit(c)
-			}
-		}
-	}
-	visit(n)
-	return found
 }
 
 // opening returns the heading, or else the innermost block, in which the text begins.
@@ -75,22 +60,40 @@ func (n *node) opening() (block *node) {
 	return block
 }
 
-// isEmpty reports whether there is nothing but headings.
-func (n *node) isEmpty() bool {
-	chars := n.chars
-	for _, heading := range n.outermost((*node).isHeading, holdsHeading) {
-		chars -= heading.prose()
+// sweep takes out all the nodes below n that are marked as dropped.
+func (n *node) sweep() {
+	for c := n.first; c != nil; c = c.next {
+		if c.first != nil && !c.dropped {
+			c.sweep()
+		}
 	}
-	return chars == 0 && n.holds&holdsImage == 0
+	n.unlinkDropped()
+}
+
+// unlinkDropped takes out the children that are marked as dropped, and works out the measures again.
+func (n *node) unlinkDropped() {
+	for link := &n.first; *link != nil; {
+		if c := *link; c.dropped {
+			*link = c.next
+		} else {
+			link = &c.next
+		}
+	}
+	n.total()
+}
+
+// isOpaque reports whether a node is written straight from the DOM, and so has no children.
+func (n *node) isOpaque() bool {
+	return n.tag == 0 || n.tag == atom.Pre || n.tag == atom.Math || n.tag == atom.Svg
 }
 
 // total works out an element's measures from its children's.
 func (n *node) total() {
-	if n.first == nil && (n.tag == 0 || n.tag == atom.Pre || n.tag == atom.Math || n.tag == atom.Svg) {
+	if n.isOpaque() {
 		return
 	}
 	n.chars, n.linked, n.holds = 0, 0, n.own()
-	for c := range n.children() {
+	for c := n.first; c != nil; c = c.next {
 		n.chars, n.linked, n.holds = n.chars+c.chars, n.linked+c.linked, n.holds|c.holds
 	}
 	if n.tag == atom.A {
@@ -110,8 +113,10 @@ func (n *node) own() holding {
 		return holdsBlock | holdsTable
 	case atom.Main:
 		return holdsBlock | holdsMain
-	case atom.Article:
-		return holdsBlock | holdsArticle
+	case atom.Div, atom.Article:
+		return holdsBlock | holdsDiv
+	case atom.Code, atom.Math:
+		return holdsCode
 	case atom.Img:
 		return holdsImage
 	case atom.Td, atom.Th:
@@ -121,76 +126,4 @@ func (n *node) own() holding {
 		return holdsBlock
 	}
 	return 0
-}
-
-type builder struct {
-	rules Rules
-	slab  []node
-	count int
-}
-
-func outline(doc *html.Node, rules Rules) *node {
-	b := builder{rules: rules}
-	root := b.node(atom.Div, doc, nil)
-	b.fill(root, &root.first, doc)
-	root.total()
-	return root
-}
-
-func (b *builder) node(tag atom.Atom, src *html.Node, parent *node) *node {
-	if len(b.slab) == 0 {
-		b.slab = make([]node, min(32+b.count, 512))
-	}
-	n := &b.slab[0]
-	b.slab, b.count = b.slab[1:], b.count+1
-	n.tag, n.src, n.parent, n.order = tag, src, parent, b.count
-	return n
-}
-
-// fill adds from's children to parent at tail, and returns the new tail.
-func (b *builder) fill(parent *node, tail **node, from *html.Node) **node {
-	for src := from.FirstChild; src != nil; src = src.NextSibling {
-		var n *node
-		switch {
-		case src.Type == html.TextNode:
-			n = b.node(0, src, parent)
-			n.chars = visibleBytes(src.Data)
-		case src.Type != html.ElementNode || isSilent(src) || b.rules.drops(src):
-			continue
-		case roleOf(src) == 0:
-			tail = b.fill(parent, tail, src)
-			continue
-		default:
-			n = b.element(src, parent)
-		}
-		*tail, tail = n, &n.next
-	}
-	return tail
-}
-
-func (b *builder) element(src *html.Node, parent *node) *node {
-	n := b.node(roleOf(src), src, parent)
-	n.hint = hintOf(src, n.tag)
-	switch n.tag {
-	case atom.Pre, atom.Math, atom.Svg: // these are written straight from the DOM
-		for d := range src.Descendants() {
-			if d.Type == html.TextNode && (n.tag != atom.Svg || d.Parent.Data == "text" || d.Parent.Data == "tspan") {
-				n.chars += visibleBytes(d.Data)
-			}
-		}
-		n.holds = n.own()
-	default:
-		b.fill(n, &n.first, src)
-		n.total()
-	}
-	return n
-}
-
-func visibleBytes(text string) (count int) {
-	for i := range len(text) {
-		if text[i] > ' ' {
-			count++
-		}
-	}
-	return count
 }

@@ -1,7 +1,6 @@
 package content
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,13 +16,18 @@ func (w *writer) phrase(n *node) {
 	outer := in.style
 	switch n.tag {
 	case 0:
-		in.add(n.src.Data)
+		if w.fits(int(n.chars)) {
+			in.add(n.src.Data)
+		}
 	case atom.Br:
 		w.lineBreak()
 	case atom.Img:
 		w.image(n.src)
+	case atom.Input:
+		w.checkbox(n.src)
 	case atom.Math:
-		w.formula(n.src)
+		in.style.mark = codeMark
+		in.add(formula(n.src))
 	case atom.Svg:
 		w.diagram(n.src)
 	case atom.Sup:
@@ -37,6 +41,9 @@ func (w *writer) phrase(n *node) {
 	default:
 		w.restyle(n)
 		w.children(n)
+		if in.style = outer; n.tag == atom.A && n.next != nil && n.next.tag == atom.A && n.parent.tag == atom.Div && n.parent.prose() == 0 {
+			in.add(" ") // a style sheet sets them apart
+		}
 	}
 	in.style = outer
 }
@@ -67,22 +74,19 @@ func (w *writer) lineBreak() {
 	}
 }
 
-func (w *writer) image(img *html.Node) {
-	if w.plain || attr(img, "width") == "1" && attr(img, "height") == "1" {
+// checkbox writes a box that opens a list item or a cell. Any other belongs to a form.
+func (w *writer) checkbox(input *html.Node) {
+	opensItem := len(w.indents) > 0 && !w.indents[len(w.indents)-1].started
+	if len(w.inline.text) > 0 || !opensItem && !w.inCell {
 		return
 	}
-	source := attr(img, "src")
-	if lazy := attr(img, "data-src"); lazy != "" {
-		source = lazy
-	}
-	if source != "" {
-		source = w.resolve(source)
-	}
-	if source == "" {
-		w.inline.add(attr(img, "alt"))
+	w.inline.style = style{mark: verbatim}
+	if _, checked := Attribute(input, "checked"); checked {
+		w.inline.add("[x] ")
 	} else {
-		w.inline.image(attr(img, "alt"), source)
+		w.inline.add("[ ] ")
 	}
+	w.inline.bullet = len(w.inline.text)
 }
 
 // script marks a superscript or subscript, or 2³¹ would read as 231.
@@ -92,7 +96,7 @@ func (w *writer) script(n *node, sign string) {
 		return
 	}
 	switch text := Text(n.src); {
-	case slices.Contains([]string{"st", "nd", "rd", "th", "®", "™"}, text):
+	case slices.Contains([]string{"st", "nd", "rd", "th", "®", "™"}, text), isFractionSlash(n.src.NextSibling), isFractionSlash(n.src.PrevSibling):
 		w.inline.add(text)
 	case strings.ContainsFunc(text, func(c rune) bool { return !isWordy(c) }):
 		w.inline.add(sign + "(" + text + ")")
@@ -101,17 +105,7 @@ func (w *writer) script(n *node, sign string) {
 	}
 }
 
-// formula prefers the TeX that MathML was made from.
-func (w *writer) formula(math *html.Node) {
-	tex := attr(math, "alttext")
-	for d := range math.Descendants() {
-		if tex == "" && d.DataAtom == atom.Annotation && strings.Contains(attr(d, "encoding"), "tex") {
-			tex = Text(d)
-		}
-	}
-	w.inline.style.mark = codeMark
-	w.inline.add(cmp.Or(tex, Text(math)))
-}
+func isFractionSlash(n *html.Node) bool { return n != nil && (n.Data == "⁄" || n.Data == "/") }
 
 // diagram keeps the words in a drawing.
 func (w *writer) diagram(n *html.Node) {

@@ -1,9 +1,6 @@
 package content
 
-import (
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-)
+import "golang.org/x/net/html"
 
 // Rules overrule the choice of content. Either may be nil.
 type Rules struct {
@@ -15,32 +12,18 @@ type Rules struct {
 
 func (r Rules) drops(n *html.Node) bool { return r.Drop != nil && r.Drop(n) }
 
-// named returns the outline of what Keep matches, or nil.
-func (r Rules) named(doc *html.Node) *node {
-	if r.Keep == nil {
-		return nil
-	}
-	b := builder{rules: r}
-	root := b.node(atom.Div, doc, nil)
-	tail := &root.first
-	var visit func(*html.Node)
-	visit = func(from *html.Node) {
-		for src := range from.ChildNodes() {
-			switch {
-			case src.Type != html.ElementNode || r.drops(src):
-			case r.Keep(src):
-				n := b.node(atom.Div, src, root)
-				b.fill(n, &n.first, src)
-				n.total()
-				*tail, tail = n, &n.next
-			default:
-				visit(src)
-			}
+// appendKept appends the outermost elements below n that Keep matches.
+func (r Rules) appendKept(kept []*html.Node, n *html.Node) []*html.Node {
+	for c := n.FirstChild; c != nil && r.Keep != nil; c = c.NextSibling {
+		switch {
+		case c.Type != html.ElementNode:
+		case r.Keep(c) && r.drops(c):
+			kept = append(kept, &html.Node{Type: html.ElementNode}) // it is named, though nothing of it is left
+		case r.Keep(c):
+			kept = append(kept, c)
+		case !r.drops(c):
+			kept = r.appendKept(kept, c)
 		}
 	}
-	if visit(doc); root.first == nil {
-		return nil
-	}
-	root.total()
-	return root
+	return kept
 }

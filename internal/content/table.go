@@ -28,8 +28,8 @@ type row struct {
 
 // A carry is the text of a cell that spans rows. It is repeated in each, so that a row can be read alone.
 type carry struct {
-	text  []byte
-	until int
+	start, end int // in the table's text
+	until      int
 }
 
 // A grid is a table's cells that show something, in the columns where a browser puts them.
@@ -53,7 +53,7 @@ func (w *writer) table(n *node) {
 			w.node(c)
 		}
 	}
-	rows, above, b := g.rows, make([]carry, len(g.columns)), []byte(nil)
+	rows, above, b := g.rows, make([]carry, len(g.columns)), w.line[:0]
 	if !w.plain {
 		var header row // Markdown requires one, though it may be empty
 		if isHeader(rows[0]) {
@@ -70,7 +70,7 @@ func (w *writer) table(n *node) {
 			return
 		}
 	}
-	w.line = nil
+	w.line, w.pending = b, 0
 	w.block(b[:len(b)-1])
 }
 
@@ -88,13 +88,13 @@ func (w *writer) appendRow(b []byte, r row, columns []int, above []carry) []byte
 			w.children(cells[0].node)
 			b = w.appendInline(b)
 			if w.inCell = false; cells[0].chars < shortText {
-				above[i] = carry{b[start:], cells[0].until}
+				above[i] = carry{start, len(b), cells[0].until}
 			}
 			cells = cells[1:]
 		} else if r.number < above[i].until && !w.full() {
-			b = append(b, above[i].text...)
+			b = append(b, b[above[i].start:above[i].end]...)
 		}
-		w.line = b // so that it counts towards the limit
+		b, w.pending = grow(b, shortText), len(b)
 		if !w.plain {
 			b = append(b, ' ')
 		}
@@ -134,9 +134,18 @@ func (g *grid) isLayout(table *node) bool {
 func layOut(table *node, spans bool) (g grid, fits bool) {
 	var freeFrom []int // for each column, the first row that no cell above reaches into
 	var used []bool
+	rows, count := 0, 0
+	for tr := range table.children() {
+		rows++
+		for range tr.children() {
+			count++
+		}
+	}
+	cells := make([]cell, 0, count)
+	g.rows = make([]row, 0, rows)
 	slots, number := 0, 0
 	for tr := range table.children() {
-		var cells []cell
+		start := len(cells)
 		column := 0
 		for c := range tr.children() {
 			if tr.tag != atom.Tr || c.tag != atom.Td && c.tag != atom.Th {
@@ -165,8 +174,8 @@ func layOut(table *node, spans bool) (g grid, fits bool) {
 			}
 			column += wide
 		}
-		if len(cells) > 0 {
-			g.rows = append(g.rows, row{number, cells})
+		if len(cells) > start {
+			g.rows = append(g.rows, row{number, cells[start:]})
 		}
 		if tr.tag == atom.Tr {
 			number++

@@ -2,6 +2,7 @@ package content
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -29,6 +30,8 @@ func appendText(b []byte, n *html.Node) []byte {
 	return b
 }
 
+func collapsed(text string) string { return strings.TrimSpace(string(appendCollapsed(nil, text))) }
+
 func appendSpace(b []byte) []byte {
 	if len(b) == 0 || b[len(b)-1] <= ' ' {
 		return b
@@ -40,7 +43,7 @@ func appendSpace(b []byte) []byte {
 func appendCollapsed(b []byte, text string) []byte {
 	for i := 0; i < len(text); {
 		start := i
-		for i < len(text) && text[i] > ' ' && text[i] < 0x7f {
+		for i < len(text) && (text[i] > ' ' && text[i] < 0x7f || text[i] == ' ' && i > start && text[i-1] != ' ') {
 			i++
 		}
 		if b = append(b, text[start:i]...); i == len(text) {

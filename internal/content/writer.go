@@ -2,6 +2,7 @@ package content
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"golang.org/x/net/html/atom"
@@ -13,15 +14,20 @@ const maxIndents = 16
 // A writer turns an outline into text in one pass. It gathers a block's inline
 // content, and writes it out at the block's end behind the indents that are open.
 type writer struct {
-	plain   bool
-	resolve func(link string) string
+	plain      bool
+	resolve    func(link string) string
+	rules      Rules
+	limit      int
+	overflowed bool
 
 	out     []byte
 	indents []indent
 	heading int  // the level of the heading that is open
 	inCell  bool // everything goes on one line
 	inline  inline
+	pending int    // the bytes of a table that are not yet in out
 	line    []byte // scratch
+	source  []byte // scratch, for code
 }
 
 // An indent is a quote or a list item that is open.
@@ -31,7 +37,25 @@ type indent struct {
 	started     bool
 }
 
-func (w *writer) full() bool { return len(w.out)+len(w.line)+w.inline.urlBytes > MaxBytes }
+func (w *writer) reset() {
+	*w = writer{out: w.out[:0], line: w.line[:0], source: w.source[:0], inline: inline{text: w.inline.text[:0], runs: emptied(w.inline.runs)}}
+}
+
+func (w *writer) full() bool { return !w.fits(0) }
+
+// fits reports whether so many more bytes are within the limit. Once some are not, none are.
+func (w *writer) fits(more int) bool {
+	w.overflowed = w.overflowed || len(w.out)+len(w.inline.text)+w.inline.urlBytes+w.pending+more > w.limit
+	return !w.overflowed
+}
+
+// grow doubles a buffer that lacks room. Append grows a large one by a quarter, which leaves five times its size as garbage.
+func grow[T any](b []T, more int) []T {
+	if more <= cap(b)-len(b) {
+		return b
+	}
+	return slices.Grow(b, max(more, len(b)))
+}
 
 func (w *writer) children(n *node) {
 	for c := n.first; c != nil && !w.full(); c = c.next {
@@ -48,7 +72,7 @@ func (w *writer) node(n *node) {
 	outer := w.inline.style
 	switch {
 	case n.tag == atom.Pre:
-		w.code(n.src)
+		w.code(n)
 	case w.heading > 0:
 		w.children(n)
 	case n.tag == atom.Dt && hasClass(n.src, "sig"): // a signature in Sphinx
@@ -159,7 +183,7 @@ func (w *writer) endBlock() {
 }
 
 func (w *writer) flush() {
-	if len(w.inline.text) == 0 {
+	if len(w.inline.text) == 0 || w.full() {
 		return
 	}
 	w.line = w.line[:0]
@@ -175,6 +199,10 @@ func (w *writer) flush() {
 
 // block writes finished lines, set off from what came before.
 func (w *writer) block(text []byte) {
+	if !w.fits(len(text)) {
+		return
+	}
+	w.out = grow(w.out, len(text)+shortText)
 	started := 0
 	for started < len(w.indents) && w.indents[started].started {
 		started++
@@ -189,6 +217,7 @@ func (w *writer) block(text []byte) {
 	for more := true; more && !w.full(); {
 		var line []byte
 		line, text, more = bytes.Cut(text, []byte("\n"))
+		w.out = grow(w.out, len(line)+shortText)
 		w.indent(w.indents, len(line) == 0)
 		if w.out = append(w.out, line...); more {
 			w.out = append(w.out, '\n')
