@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -33,6 +34,9 @@ func newClient(r *run, signer *session.Session, seeds []string, sharesEngine boo
 		guard := &fetch.Guard{RefuseSeeds: r.Private == PrivateNone, AllowPrivate: r.Private == PrivateAll,
 			Seeds: seeds, IsSeedHost: signer.IsSeedHost, Lookup: connections.Lookup}
 		transport, c.close = connections.WithGuard(guard.Check), release
+		if r.Proxy == nil { // a proxy resolves names itself
+			transport = addressLimit{r, transport, connections.Lookup}
+		}
 	}
 	if sharesEngine && !signer.SignedIn() {
 		transport = r.Engine.robots.Layer(transport, fmt.Sprint(r.Private)) // a guarded run must not learn of a private host
@@ -42,25 +46,45 @@ func newClient(r *run, signer *session.Session, seeds []string, sharesEngine boo
 	return c
 }
 
-// visit makes a request from outside its host's lease, in the host's group like any
-// other. It blocks until the request has ended. OnTurn, if set, is told when it starts.
-func (c *client) visit(ctx context.Context, req fetch.Request, resp *fetch.Response, h fetch.Handler, onTurn func()) error {
-	host := c.hostOf(req.URL)
+// A visit is a request from outside its host's lease.
+type visit struct {
+	request fetch.Request
+	handler fetch.Handler
+	purpose polite.Purpose
+	// onTurn, if set, is told when the request starts.
+	onTurn func()
+
+	response *fetch.Response
+}
+
+func (v *visit) Context(parent context.Context) context.Context {
+	return context.WithValue(v.handler.Context(parent), responseKey{}, v.response)
+}
+
+func (v *visit) Read(resp *fetch.Response) error { return v.handler.Read(resp) }
+
+// visit makes a request in its host's group, like any other, and blocks until it has ended.
+// It reports whether a limiter refused it.
+func (c *client) visit(ctx context.Context, v visit, resp *fetch.Response) (refused bool, err error) {
+	host := c.hostOf(v.request.URL)
 	defer host.Close()
-	err := context.Canceled // stays if the caller's code panics
+	v.response, err = resp, context.Canceled // which stays if the caller's code panics
 	turnErr := host.Do(ctx, func() {
 		c.control.protect(func() {
-			if onTurn != nil {
-				onTurn()
+			if v.onTurn != nil {
+				v.onTurn()
 			}
-			req.Once = host.Paced()
-			err = c.Do(&req, resp, h)
-			host.AfterVisit(resp)
+			v.request.Once = host.Start()
+			err = c.Do(&v.request, resp, &v)
+			refused = host.AfterVisit(resp, v.purpose)
 		})
 	})
-	if turnErr != nil {
-		return turnErr
-	}
+	return refused, cmp.Or(turnErr, err)
+}
+
+// ask is visit for a request whose headers are all that matters.
+func (c *client) ask(req fetch.Request, resp *fetch.Response) error {
+	_, err := c.visit(c.control.fetchCtx, visit{request: req, handler: headersOnly{}}, resp)
 	return err
 }
 

@@ -17,7 +17,11 @@ const (
 	outsideHostsKept  = 4096
 	outsideHostsShown = 10
 	actionsShown      = 3
-	statsTimeout      = 2 * time.Second
+	slowedHostsKept   = 4096
+	hostsShown        = 10
+	// noticeableGap leaves out a host that has all but recovered, or that only stumbled.
+	noticeableGap = 2 * time.Millisecond
+	statsTimeout  = 2 * time.Second
 	// quiet is how long no page must have finished before the crawl is said to be waiting.
 	quiet = 500 * time.Millisecond
 )
@@ -30,6 +34,7 @@ type counters struct {
 	counts    Stats
 	skipped   [admit.Reasons]int64
 	outside   map[string]*int64
+	gaps      map[string]time.Duration // by host
 	lastPage  time.Time
 	firstDown string
 	// The wait that ends last, for the progress line.
@@ -105,6 +110,38 @@ func (c *counters) hostDown(reason string) {
 	c.counts.HostsDown++
 }
 
+func (c *counters) hostLost(reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.counts.HostsLost) < hostsShown {
+		c.counts.HostsLost = append(slices.Clip(c.counts.HostsLost), reason)
+	}
+}
+
+func (c *counters) slowed(host string, gap time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, known := c.gaps[host]
+	switch {
+	case gap < noticeableGap:
+		delete(c.gaps, host)
+	case c.gaps == nil:
+		c.gaps = map[string]time.Duration{host: gap}
+	case known || len(c.gaps) < slowedHostsKept:
+		c.gaps[host] = gap
+	}
+}
+
+func (c *counters) slowest() (hosts []HostRate) {
+	for host, gap := range c.gaps {
+		hosts = append(hosts, HostRate{host, 1 / gap.Seconds()})
+	}
+	slices.SortFunc(hosts, func(a, b HostRate) int {
+		return cmp.Or(cmp.Compare(a.PerSecond, b.PerSecond), cmp.Compare(a.Host, b.Host))
+	})
+	return hosts[:min(len(hosts), hostsShown)]
+}
+
 func (c *counters) waiting(host string, until time.Time, backoff bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -136,6 +173,7 @@ func (r *run) stats(timeout time.Duration) (Stats, error) {
 	}
 	s.Outside = c.outsideHosts()
 	s.Outside = s.Outside[:min(len(s.Outside), outsideHostsShown)]
+	s.Slowed, s.SlowedHosts = c.slowest(), len(c.gaps)
 	s.Workers, s.Hosts, s.Elapsed = pool.Workers, len(hosts), now.Sub(c.began)
 
 	switch left := c.waitUntil.Sub(now); {

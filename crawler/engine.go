@@ -80,6 +80,13 @@ func (e *Engine) join(c *Crawler) (leave func()) {
 	}
 }
 
+// addWorkers stands in for workers that are blocked, or takes them back.
+func (e *Engine) addWorkers(n int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.resize(0, n)
+}
+
 func (e *Engine) resize(runs, workers int) {
 	e.runs.Add(int64(runs))
 	e.workers += workers

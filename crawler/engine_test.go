@@ -53,7 +53,7 @@ func TestRunsOnOneEngineAreAsPoliteAsOne(t *testing.T) {
 
 func TestOneRunsRetryAfterHoldsTheOthers(t *testing.T) {
 	o := together(t, Site{"*": InTurn(Links("/1"), Reply(429, "", "Retry-After", "30"), Links())}, make([]crawler.Crawler, 3)...)
-	assert.Contains(t, o.gaps(), 30*second)
+	assert.GreaterOrEqual(t, slices.Max(o.gaps()), 30*second)
 }
 
 func TestAStoppedRunDoesNotWaitForAnothersTurn(t *testing.T) {

@@ -2,7 +2,10 @@ package crawler
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/failure"
@@ -16,6 +19,7 @@ const (
 	fromSeed  uint8 = 1 << iota
 	cookieSet       // a hop of this chain set a cookie
 	cameBack        // the chain has had its one return to a URL
+	sentAside       // the last hop was a temporary redirect within the host
 )
 
 func newEntry(url string, kind Kind) frontier.Entry {
@@ -39,14 +43,18 @@ func retryAtOnce(e *frontier.Entry, p *Page) bool {
 }
 
 // redirectEntry returns the entry for a page's Location, or why the chain must end here.
-func redirectEntry(from *frontier.Entry, p *Page) (frontier.Entry, error) {
+func redirectEntry(from *frontier.Entry, p *Page, known redirects) (frontier.Entry, error) {
 	e := newEntry(p.Location, p.Kind)
-	e.Depth, e.Priority, e.Data, e.Flags, e.Referrer = from.Depth, from.Priority, from.Data, from.Flags, p.URL
+	e.Depth, e.Priority, e.Data, e.Flags, e.Referrer = from.Depth, from.Priority, from.Data, from.Flags, referrerAfterRedirect(from)
 	e.Chain = append(slices.Clip(from.Chain), from.Key)
 	if setsCookie(p) {
 		e.Flags |= cookieSet
 	}
-	switch loops := slices.Contains(e.Chain, e.Key); {
+	if e.Flags &^= sentAside; isTemporary(p.StatusCode) && e.Host == from.Host {
+		e.Flags |= sentAside
+		e.Priority = min(e.Priority, math.MaxInt16-1) + 1 // it may be a gate
+	}
+	switch loops := known.closesLoop(from.Key, e.Key) || slices.Contains(e.Chain, e.Key); {
 	case len(e.Chain) > maxRedirects:
 		return e, failure.New(ErrRedirectLoop, fmt.Errorf("more than %d redirects in a row", maxRedirects))
 	case loops && e.Flags&(cookieSet|cameBack) == cookieSet:
@@ -61,10 +69,13 @@ func redirectEntry(from *frontier.Entry, p *Page) (frontier.Entry, error) {
 // followRedirect collects the entry for a page's Location, if it has one.
 func followRedirect(c *collector) {
 	p := c.page
+	if url := c.task.turnedAway; url != "" {
+		c.offerEntry(entryTurnedAway(&c.task.entry, url))
+	}
 	if p.Location == "" {
 		return
 	}
-	e, err := redirectEntry(&c.task.entry, p)
+	e, err := redirectEntry(&c.task.entry, p, c.task.run.redirects)
 	if err != nil {
 		p.Err = err
 		return
@@ -78,7 +89,25 @@ func followRedirect(c *collector) {
 	c.offerEntry(e)
 }
 
-// retryState is what a task knows of its entry's tries.
-type retryState struct{ paced bool }
+// keptRedirects is how many of a run's redirects are remembered, in about 5 MB.
+const keptRedirects = 1 << 16
 
-func (t *task) willRetry() bool { return t.run.polite.WillRetry(&t.entry, t.page.StatusCode) }
+// redirects says where URLs have led, by key. A chain sees a loop by itself only
+// if it is followed all the way, and the seen set stops one whose URLs are all linked.
+type redirects struct{ *lru.Cache[uint64, uint64] }
+
+func newRedirects() redirects {
+	known, _ := lru.New[uint64, uint64](keptRedirects) // fails only for a size below 1
+	return redirects{known}
+}
+
+// closesLoop notes a redirect, and reports whether those that are known lead from its target back to it.
+func (r redirects) closesLoop(from, to uint64) bool {
+	r.Add(from, to)
+	for hops, ok := 0, true; ok && hops < maxRedirects; hops++ {
+		if to, ok = r.Peek(to); ok && to == from {
+			return true
+		}
+	}
+	return false
+}

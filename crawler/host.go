@@ -3,6 +3,7 @@ package crawler
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,12 +40,15 @@ type host struct {
 	mu     sync.Mutex
 	lease  lease
 	polite *polite.Host
-	// next has been taken from the lease, and waits for robots.txt or its turn.
-	next                 *task
+	gates  gateWatch
+	// ready tasks have been taken from the lease, and wait for robots.txt or their turn. Doubted ones wait for a probe.
+	ready, doubted       []*task
 	fetching, processing int
+	// errands counts the requests for the host's own sake that are under way. Its pages wait for them.
+	errands int
 	// queued says that a worker is wanted. Its task may stay inGroup after that, and then does nothing.
-	queued, inGroup                bool
-	readingRobots, paused, stalled bool
+	queued, inGroup           bool
+	retrying, paused, stalled bool
 }
 
 func openHost(r *run, granted frontier.Lease) error {
@@ -82,15 +86,20 @@ func (h *host) advance() {
 		wanted = h.prepareNext()
 		wait, _ = h.polite.Wait()
 	}
-	h.wantWorker(wanted && wait <= longWait)
-	h.setPaused(wait > 0 && h.fetching == 0 && (h.queued || h.readingRobots))
+	h.wantWorker(wanted && (wait <= longWait || h.holdsRetry()))
+	h.setPaused(wait > 0 && h.fetching == 0 && (h.queued || h.errands > 0))
 	h.rest()
+}
+
+// holdsRetry reports whether giving up the lease would forget a try that has been spent.
+func (h *host) holdsRetry() bool {
+	return len(h.ready) > 0 && (h.ready[0].attempt.Soon || h.ready[0].passedGate)
 }
 
 // rest releases a host that has nothing under way.
 func (h *host) rest() {
 	switch {
-	case h.queued, h.readingRobots, h.fetching > 0:
+	case h.queued, h.errands > 0, h.fetching > 0:
 	case h.processing > 0:
 		h.workers.hurry()
 	case !h.stalled || h.run.stopping():
@@ -99,7 +108,8 @@ func (h *host) rest() {
 }
 
 func (h *host) mayGoOn() bool {
-	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.readingRobots || h.processing >= hostBacklog || h.run.stopping() {
+	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.retrying || h.errands > 0 || h.gates.awaited != nil ||
+		h.processing >= hostBacklog || h.run.stopping() {
 		return false
 	}
 	h.stalled = h.run.backlog.stall(h)
@@ -130,11 +140,11 @@ func (h *host) takeTurn(context.Context) error {
 	return nil
 }
 
-// prepareNext reports whether h.next may be requested once the host is due. On the
+// prepareNext reports whether the first ready task may be requested once the host is due. On the
 // way it passes on the URLs that are refused unasked, and starts reading robots.txt.
 func (h *host) prepareNext() bool {
 	for h.mayGoOn() {
-		if h.next == nil {
+		if len(h.ready) == 0 {
 			if h.lease.taken >= fairShare && h.run.hosts.full.Load() {
 				return false
 			}
@@ -142,11 +152,12 @@ func (h *host) prepareNext() bool {
 			if !ok {
 				return false
 			}
-			h.next = newTask(h, entry)
+			h.gates.taking(&entry)
+			h.ready = append(h.ready, newTask(h, entry))
 		}
-		t := h.next
+		t := h.ready[0]
 		if !t.page.seed && h.run.rules.Acts(&admit.Link{URL: t.entry.URL, Kind: t.page.Kind}) { // an earlier run has queued it
-			h.next = nil
+			h.popReady()
 			h.commit(frontier.Change{Outcome: frontier.Done, Entry: t.entry})
 			h.run.counters.skip(SkipAction)
 			continue
@@ -158,21 +169,34 @@ func (h *host) prepareNext() bool {
 		switch {
 		case h.polite.Parked() != "":
 		case needRobots:
-			h.startRobots(urls.Origin(t.entry.URL))
+			readRobots(h, urls.Origin(t.entry.URL))
+			return false
+		case refusal == nil && h.fetching > 0 && t.attempt.IsRetry(&t.entry):
 			return false
 		case refusal == nil:
-			h.polite.BeforeTry(&t.entry)
+			h.polite.BeforeTry(&t.entry, &t.attempt)
 			return true
 		default:
-			h.next, t.page.Err = nil, refusal
+			h.popReady().page.Err = refusal
 			h.admitToProcessing(t)
-			h.workers.process(func() {
-				defer h.produce(t)
-				t.process()
-			})
+			h.process(t)
 		}
 	}
 	return false
+}
+
+func (h *host) popReady() *task {
+	t := h.ready[0]
+	h.ready = slices.Delete(h.ready, 0, 1)
+	return t
+}
+
+// process gives a worker to a task that has none, since it needed no request or has waited since.
+func (h *host) process(t *task) {
+	h.workers.process(func() {
+		defer h.produce(t)
+		t.process()
+	})
 }
 
 // consume returns the task that is to be fetched now, if any, and queues the next worker.
@@ -191,32 +215,33 @@ func (h *host) consume() *task {
 	if wait, _ := h.polite.Wait(); wait > 0 || !h.lease.valid() {
 		return nil
 	}
-	t := h.next
-	h.next, t.paced = nil, h.polite.Paced()
+	t := h.popReady()
+	t.paced, h.retrying = h.polite.Start(), t.attempt.IsRetry(&t.entry)
 	h.fetching++
 	h.workers.fetching.Add(1)
 	return t
 }
 
-// fetched sets the host's pace by a request's outcome, and puts the URL back in the queue if it is to be retried.
-func (h *host) fetched(t *task, err error) (retry bool) {
+// fetched sets the host's pace by a request's outcome. It reports whether that is the task's last.
+func (h *host) fetched(t *task, err error) (finished bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.advance()
 	h.fetching--
+	h.retrying = false
 	h.workers.fetching.Add(-1)
-	if retry = h.isOurFault(err); !retry {
-		t.page.Err = fetch.Classify(err)
-		retry = h.polite.AfterPage(&t.entry, &t.response, t.page.Err) || retryAtOnce(&t.entry, t.page)
+	if h.isOurFault(err) {
+		return takeStep(h, t, polite.Requeue)
 	}
-	if retry {
-		h.commit(frontier.Change{Outcome: frontier.Retry, Entry: t.entry}) // without its records, or an archive could replay the failure
-		t.release()
-	} else {
-		h.commit(frontier.Change{})
-		h.admitToProcessing(t)
+	t.page.Err = fetch.Classify(err)
+	step := h.polite.AfterPage(&t.entry, &t.attempt, &t.response, t.page.Err)
+	if step == polite.Finish {
+		var taken bool
+		if step, taken = h.gates.stepAfter(h, t); taken {
+			return false
+		}
 	}
-	return retry
+	return takeStep(h, t, step)
 }
 
 // isOurFault handles an error for which neither the URL nor its host is to blame.
@@ -248,6 +273,9 @@ func (h *host) produce(t *task) {
 	defer h.mu.Unlock()
 	defer h.advance()
 	h.processing--
+	if h.gates.awaited == t {
+		h.gates.awaited = nil
+	}
 	if !t.finished {
 		h.lease.ended = true
 	} else if h.commit(t.change()) {
@@ -261,38 +289,25 @@ func (h *host) commit(c frontier.Change) bool {
 		_, backoff := h.polite.Wait()
 		h.run.counters.waiting(h.name, time.Now().Add(c.Wait), backoff)
 	}
+	if c.State != nil {
+		h.run.counters.slowed(h.name, h.polite.Gap())
+	}
 	return h.lease.commit(c)
 }
 
-// startRobots reads an origin's rules. That has a goroutine of its own, since it
-// waits for a turn at each host that the file redirects to.
-func (h *host) startRobots(origin string) {
-	if wait, _ := h.polite.Wait(); wait > longWait || !h.lease.valid() {
-		return
-	}
-	h.readingRobots = true
+// runErrand makes requests for the host's own sake, and then calls what they return under the
+// host's mutex. An errand has a goroutine of its own, since it waits for a turn at each host that it asks.
+func (h *host) runErrand(errand func() (then func())) {
+	h.errands++
 	h.workers.add()
-	go h.workers.run(func() { h.robotsFetched(fetchRobots(h.run.fetchCtx, h.run.client, origin)) })
-}
-
-func (h *host) robotsFetched(r *robotsRequest) {
-	defer r.page.release()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	defer h.advance()
-	h.readingRobots = false
-	var c frontier.Change
-	if !h.isOurFault(r.Err) {
-		r.Err = fetch.Classify(r.Err)
-		learned, retry := h.polite.AfterRobots(&r.RobotsResult)
-		if learned && h.run.Sitemaps && h.inScope {
-			c.Found = sitemapsOf(&r.RobotsResult, &h.run.rules)
-		}
-		if !retry {
-			c.Records = r.page.records
-		}
-	}
-	h.commit(c)
+	go h.workers.run(func() {
+		then := errand()
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		defer h.advance()
+		h.errands--
+		then()
+	})
 }
 
 func (h *host) setPaused(paused bool) {
@@ -311,12 +326,15 @@ func (h *host) release() {
 		h.run.counters.hostDown(h.name + ": " + reason)
 		h.run.Logger.Warn("leaving a host for the next run", "host", h.name, "reason", reason)
 	}
+	if lost := h.polite.Lost(); lost != "" {
+		h.run.counters.hostLost(h.name + ": " + lost)
+	}
 	h.commit(frontier.Change{}) // a browser or another run may have lengthened the wait
 	h.polite.Close()
 	h.setPaused(false)
 	h.run.hosts.remove(h)
 	h.lease.release(reason != "")
-	h.next, h.seenLinks = nil, nil
+	h.ready, h.seenLinks = nil, nil
 }
 
 // close releases a host whose worker never came back.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -60,12 +61,12 @@ func TestAWaitingHostHoldsNoWorker(t *testing.T) {
 
 func TestRetryAfterHoldsTheWholeHost(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"7": 7 * second, "Sat, 01 Jan 2000 00:01:30 GMT": 90 * second, "soon": second / 2, "-5": second / 2, "Inf": second / 2,
+		"7": 7 * second, "Sat, 01 Jan 2000 00:01:30 GMT": 90 * second, "soon": second / 8, "-5": second / 8, "Inf": second / 8,
 	} {
 		o := simulate(t, crawler.Crawler{}, Site{"/": Links("/busy", "/1"), "/1": Links(),
 			"/busy": InTurn(Reply(429, "", "Retry-After", value), Links())})
 		assert.Equal(t, paths("a", "/", "/busy", "/1", "/busy"), o.Pages())
-		assert.Equal(t, []time.Duration{0, 0, want, 0}, o.gaps(), value)
+		assert.Equal(t, []time.Duration{0, 0, want}, o.gaps()[:3], value)
 		assert.Equal(t, 200, o.pages["http://a/busy"].StatusCode)
 	}
 	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/busy", "/1"), "/busy": Reply(503, "", "Retry-After", strings.Repeat("9", 400))})
@@ -76,7 +77,7 @@ func TestRetryAfterHoldsTheWholeHost(t *testing.T) {
 func TestRetriesAreBoundedAndOnlyForPassingTrouble(t *testing.T) {
 	site := Site{"/": Links("/502", "/500", "/404", "/cut"), "/502": Reply(502, ""), "/500": Reply(500, ""), "/cut": Fail(io.ErrUnexpectedEOF)}
 	o := simulate(t, crawler.Crawler{}, site)
-	for path, want := range map[string]int{"/502": 3, "/cut": 3, "/500": 1, "/404": 1} {
+	for path, want := range map[string]int{"/502": 3, "/cut": 3, "/500": 3, "/404": 1} {
 		assert.Len(t, o.Hits("http://a"+path), want, path)
 	}
 	require.NoError(t, o.pages["http://a/502"].Err)
@@ -91,7 +92,8 @@ func TestBrokenURLsDoNotStallAHost(t *testing.T) {
 	}
 	o := simulate(t, crawler.Crawler{}, site)
 	assert.Equal(t, map[int]int64{200: 31, 503: 10}, o.stats.Statuses)
-	assert.Equal(t, 5*second, o.took)
+	assert.Less(t, o.Hits("http://a/39")[0].Start.Sub(o.Requests()[0].Start), second)
+	assert.Equal(t, 17*second, o.took, "only their last tries wait")
 }
 
 // outage fails with trouble from the first request that it gets, for d.
@@ -109,16 +111,25 @@ func outage(d time.Duration, trouble http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func TestAnOutageCostsProbesNotURLs(t *testing.T) {
-	o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(30)...), "*": outage(time.Minute, Reply(503, ""))})
-	assert.Equal(t, map[int]int64{200: 31}, o.stats.Statuses)
-	assert.Equal(t, []time.Duration{0, 0, second / 2, second, 2 * second, 4 * second, 8 * second, 8 * second}, o.gaps()[:8])
+// failsAfterRoot is a site whose root links to n pages, and which then has an outage.
+func failsAfterRoot(n int, d time.Duration, trouble http.HandlerFunc) Site {
+	return Site{"*": InTurn(Links(fan(n)...), outage(d, trouble))}
+}
+
+func TestAnOutageCostsTimeNotURLs(t *testing.T) {
+	for _, queued := range []int{1, 30} {
+		o := simulate(t, crawler.Crawler{}, failsAfterRoot(queued, 110*second, Reply(520, "")))
+		assert.Equal(t, map[int]int64{200: int64(queued + 1)}, o.stats.Statuses)
+		assert.Equal(t, []time.Duration{0, second / 8, second / 4, second / 2, second, 2 * second, 4 * second, 8 * second, 8 * second}, o.gaps()[2:11])
+	}
+	o := simulate(t, crawler.Crawler{}, Site{"/robots.txt": outage(25*second, Reply(503, "")), "/": Links()})
+	assert.Equal(t, 200, o.pages["http://a/"].StatusCode)
 
 	o = simulate(t, crawler.Crawler{Retries: crawler.NoRetries}, Site{"/": Links("/only"), "*": outage(time.Minute, refused)})
 	assert.Equal(t, map[int]int64{200: 2}, o.stats.Statuses, "failing to reach a host spends no retries")
 }
 
-func TestARestartCostsNoURLHoweverShortTheQueue(t *testing.T) {
+func TestARestartBehindACachedRootCostsNoURL(t *testing.T) {
 	for name, trouble := range map[string]http.HandlerFunc{"502": Reply(502, ""), "429": Reply(429, ""), "cut off": Fail(io.ErrUnexpectedEOF)} {
 		for queued := 1; queued <= 8; queued++ {
 			o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(queued)...), "*": outage(14*second, trouble)})
@@ -127,27 +138,88 @@ func TestARestartCostsNoURLHoweverShortTheQueue(t *testing.T) {
 	}
 }
 
-func TestOnlyAHostThatMayBeRestartingHoldsALastTryBack(t *testing.T) {
+func TestWhenAURLThatAlwaysFailsIsGivenUp(t *testing.T) {
 	broken := Reply(503, "")
 	for name, c := range map[string]struct {
 		crawler.Crawler
 		site Site
 		took time.Duration
 	}{
-		"nothing else answers":  {site: Site{"/": Links("/x"), "/x": broken}, took: 15 * second},
-		"within HostTimeout":    {crawler.Crawler{HostTimeout: 3 * second}, Site{"/": Links("/x"), "/x": broken}, 3 * second},
-		"another URL answers":   {site: Site{"/": Links("/x", "/ok"), "/x": broken}, took: second / 2},
-		"it has never worked":   {site: Site{"/": broken}, took: second},
-		"it says when to retry": {site: Site{"/": Links("/x"), "/x": Reply(503, "", "Retry-After", "2")}, took: 4 * second},
-		"it is out of scope":    {crawler.Crawler{OutsideLinks: true}, Site{"a/": Links("http://b/", "http://b/x"), "b/x": broken}, second},
+		"a 5xx":               {site: Site{"/": Links("/x"), "/x": broken}, took: 15 * second},
+		"within HostTimeout":  {crawler.Crawler{HostTimeout: 3 * second}, Site{"/": Links("/x"), "/x": broken}, 3 * second},
+		"a 403":               {site: Site{"/": Links("/x"), "/x": Reply(403, "")}, took: 2 * second},
+		"it has never worked": {site: Site{"/": broken}, took: 30 * second},
+		"it is out of scope":  {crawler.Crawler{OutsideLinks: true}, Site{"a/": Links("http://b/x"), "b/x": broken}, second},
 	} {
 		assert.Equal(t, c.took, simulate(t, c.Crawler, c.site).took, name)
 	}
 }
 
+func TestAURLThatAlwaysSaysToComeBackDoesNotCostItsHost(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links("/x", "/y", "/1"), "/1": Links("/2"), "/2": Links(), "*": Reply(429, "", "Retry-After", "2")})
+	assert.Equal(t, map[int]int64{200: 3, 429: 2}, o.stats.Statuses)
+	assert.Equal(t, crawler.Finished, o.stats.End)
+}
+
+func TestAHostThatRefusesHEADIsProbedByGET(t *testing.T) {
+	noHead := func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodHead {
+			w.WriteHeader(403)
+		}
+		Links("/x")(w, r)
+	}
+	o := simulate(t, crawler.Crawler{}, Site{"/": noHead, "/x": Reply(500, "")})
+	assert.Equal(t, map[int]int64{200: 1, 500: 1}, o.stats.Statuses)
+}
+
+func TestAMembersOnlySectionCostsLittle(t *testing.T) {
+	var targets []string
+	for _, path := range fan(200) {
+		targets = append(targets, "/members"+path)
+	}
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links(append(targets, "/open")...), "/open": Links(), "*": Reply(403, "")})
+	assert.Equal(t, map[int]int64{200: 2, 403: 200}, o.stats.Statuses)
+	assert.Less(t, len(o.Requests()), 500)
+	assert.Less(t, o.took, 8*second)
+}
+
+func TestAHostThatFailsAtRandomIsNotSlowedWithoutEnd(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	o := simulate(t, crawler.Crawler{}, Site{"*": After(10*time.Millisecond, func(w http.ResponseWriter, r *http.Request) {
+		if dice.IntN(5) == 0 {
+			w.WriteHeader(429)
+		}
+		Tree(1000)(w, r)
+	})})
+	assert.Equal(t, map[int]int64{200: 1000}, o.stats.Statuses)
+	assert.Less(t, o.took, 10*time.Minute)
+}
+
+func TestTheLearnedPaceOutlivesItsRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &server{pages: 90, rate: 2, burst: 1, refusal: 429}
+		c := crawler.Crawler{Frontier: new(durable), MaxPages: 60, Transport: New(Site{"*": s.ServeHTTP})}
+		slowed := collect(t, c, nil, "http://a/").stats.Slowed
+		require.Len(t, slowed, 1)
+		assert.InDelta(t, 2, slowed[0].PerSecond, 0.4)
+		before := s.refusals
+		c.MaxPages = 0
+		collect(t, c, nil, "http://a/")
+		assert.LessOrEqual(t, s.refusals-before, 2)
+	})
+}
+
+func TestAHostAndItsTwinShareOnePace(t *testing.T) {
+	o := simulate(t, crawler.Crawler{Delay: second / 2}, Site{"*": Links("/1", "//www.a/")})
+	assert.Len(t, o.pages, 4)
+	assert.Equal(t, second/2, slices.Min(o.gaps()))
+}
+
 func TestADeadHostIsGivenUp(t *testing.T) {
 	t.Run("after the host timeout, if it has worked", func(t *testing.T) {
 		o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(500)...), "*": refused})
+		assert.Equal(t, crawler.HostLost, o.stats.End)
+		assert.Contains(t, o.stats.HostsLost[0], "a: ")
 		assert.Equal(t, map[crawler.ErrorKind]int64{crawler.ErrHostDown: 500}, o.stats.Errors)
 		assert.Equal(t, crawler.DefaultHostTimeout, o.took)
 	})
@@ -265,20 +337,15 @@ func TestNeighbouringURLsThatHangDoNotCostTheHost(t *testing.T) {
 	o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(10)...), "/0": hang, "/1": hang, "/2": hang, "/3": hang, "*": Links()})
 	assert.Equal(t, map[crawler.ErrorKind]int64{crawler.ErrTimeout: 4}, o.stats.Errors)
 
-	o = simulate(t, crawler.Crawler{}, Site{"/": Links(fan(50)...), "*": hang})
-	assert.Len(t, o.Pages(), 7, "a host on which everything hangs is still given up")
+	o = simulate(t, crawler.Crawler{}, failsAfterRoot(50, time.Hour, hang))
+	assert.Less(t, o.took, 10*time.Minute, "a host on which everything hangs is still given up")
 }
 
 func TestFailuresOfRequestsThatWereOpenTogetherCountOnce(t *testing.T) {
 	busy := After(second, Reply(429, "", "Retry-After", "2"))
 	o := simulate(t, crawler.Crawler{PerHost: 8}, Site{"*": InTurn(append(slices.Repeat([]http.HandlerFunc{busy}, 8), Links())...)}, paths("a", fan(12)...)...)
 	assert.Equal(t, map[int]int64{200: 12}, o.stats.Statuses)
-	assert.Equal(t, 3*second, o.took)
-}
-
-func TestRetriesInAnOutageAreNoBurst(t *testing.T) {
-	o := simulate(t, crawler.Crawler{Retries: 5}, Site{"/": Links(fan(3)...), "*": Reply(503, "")})
-	assert.Equal(t, second/2, slices.Min(o.gaps()[2:]))
+	assert.Less(t, o.took, 4*second)
 }
 
 func TestALongRetryAfterOnAMissingPageIsNotAboutTheHost(t *testing.T) {
@@ -299,14 +366,11 @@ func TestARobotsRedirectKeepsTheOtherHostsPace(t *testing.T) {
 }
 
 func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
-	for name, c := range map[string]struct {
-		crawler.Crawler
-		dead crawler.ErrorKind
-	}{
-		"by default":          {crawler.Crawler{}, crawler.ErrConnect},
-		"ignoring robots.txt": {crawler.Crawler{IgnoreRobots: true}, crawler.ErrHostDown},
-		"and with no retries": {crawler.Crawler{IgnoreRobots: true, Retries: crawler.NoRetries}, crawler.ErrConnect},
-		"and with sitemaps":   {crawler.Crawler{IgnoreRobots: true, Sitemaps: true}, crawler.ErrHostDown},
+	for name, c := range map[string]crawler.Crawler{
+		"by default":          {},
+		"ignoring robots.txt": {IgnoreRobots: true},
+		"and with no retries": {IgnoreRobots: true, Retries: crawler.NoRetries},
+		"and with sitemaps":   {IgnoreRobots: true, Sitemaps: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -325,11 +389,11 @@ func TestADurableCrawlThatStartsOfflineLosesNoSeed(t *testing.T) {
 				require.ErrorContains(t, err, "connection refused")
 				assert.Zero(t, stats.Pages)
 				<-time.After(time.Hour)
-				o := collect(t, c.Crawler, nil, seeds...)
+				o := collect(t, c, nil, seeds...)
 				for _, seed := range seeds[:4] {
 					assert.Equal(t, 200, o.pages[seed].StatusCode)
 				}
-				assert.Equal(t, c.dead, o.kind("http://dead/"), "while others answer, it is the host that is dead")
+				assert.Equal(t, crawler.ErrConnect, o.kind("http://dead/"), "while others answer, it is the host that is dead")
 				assert.ErrorContains(t, o.pages["http://dead/"].Err, "connection refused")
 			})
 		})

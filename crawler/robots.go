@@ -20,12 +20,37 @@ type robotsRequest struct {
 	page  *Page // never processed: it is what layers see, and carries their records
 }
 
+// readRobots has a host learn an origin's rules, unless it has long to wait. The host's mutex is held.
+func readRobots(h *host, origin string) {
+	if wait, _ := h.polite.Wait(); wait > longWait || !h.lease.valid() {
+		return
+	}
+	h.runErrand(func() func() {
+		r := fetchRobots(h.run.fetchCtx, h.run.client, origin)
+		return func() {
+			defer r.page.release()
+			var c frontier.Change
+			if !h.isOurFault(r.Err) {
+				r.Err = fetch.Classify(r.Err)
+				learned, retry := h.polite.AfterRobots(&r.RobotsResult)
+				if learned && h.run.Sitemaps && h.inScope {
+					c.Found = sitemapsOf(&r.RobotsResult, &h.run.rules)
+				}
+				if !retry {
+					c.Records = r.page.records
+				}
+			}
+			h.commit(c)
+		}
+	})
+}
+
 // fetchRobots follows the file's redirects, waiting for a turn at each host.
 func fetchRobots(ctx context.Context, c *client, origin string) *robotsRequest {
 	r := &robotsRequest{agent: c.polite.Agent, page: &Page{URL: origin + admit.RobotsPath, Kind: KindRobots}}
 	r.Origin, r.page.response = origin, &r.Response
 	for hops := 0; ; hops++ {
-		r.Err = c.visit(ctx, fetch.Request{URL: r.page.URL}, &r.Response, r, nil)
+		_, r.Err = c.visit(ctx, visit{request: fetch.Request{URL: r.page.URL}, handler: r}, &r.Response)
 		next := r.Response.Location
 		if r.Err != nil || next == "" || hops == robotsRedirects || c.rules.Acts(&admit.Link{URL: next}) {
 			return r

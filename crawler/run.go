@@ -22,15 +22,16 @@ type run struct {
 	*control
 	plugins plugins
 
-	rules    admit.Rules
-	polite   *polite.Crawl
-	client   *client
-	workers  *workers
-	hosts    leasedHosts
-	backlog  backlog
-	bodies   *body.Room
-	parsing  *parseBudget
-	counters counters
+	rules     admit.Rules
+	polite    *polite.Crawl
+	client    *client
+	workers   *workers
+	hosts     leasedHosts
+	backlog   backlog
+	redirects redirects
+	bodies    *body.Room
+	parsing   *parseBudget
+	counters  counters
 }
 
 func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, error) {
@@ -45,7 +46,7 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	}
 	defer c.Engine.join(&c)()
 
-	r := &run{Crawler: c, control: newControl(ctx), plugins: all, parsing: newParseBudget()}
+	r := &run{Crawler: c, control: newControl(ctx), plugins: all, redirects: newRedirects(), parsing: newParseBudget()}
 	defer r.abort(nil)
 	r.bodies = body.NewRoom(c.MaxBody, c.ReuseBodies || !all.seePages())
 	r.workers = newWorkers(&r.Crawler, r.control)
@@ -140,6 +141,8 @@ func (r *run) finish(drained bool) (Stats, error) {
 		err = fmt.Errorf("%w: another worker has left a host's URLs queued for the next run", ErrUnfinished)
 	case drained && stats.Queued > 0:
 		stats.End = PageLimit
+	case drained && len(stats.HostsLost) > 0:
+		stats.End = HostLost
 	case drained:
 		stats.End = Finished
 	case errors.Is(cause, errTimeLimit):

@@ -32,6 +32,12 @@ type Stats struct {
 	EverFetched bool
 	// HostsDown counts hosts that were given up and keep their queues. See [ErrUnfinished].
 	HostsDown int
+	// HostsLost names the first few hosts in scope that had worked, and were given up along with their URLs.
+	HostsLost []string
+	// Slowed is the hosts that refused requests and were asked less often, slowest first and at most ten.
+	// SlowedHosts counts them all.
+	Slowed      []HostRate
+	SlowedHosts int
 
 	// Workers is the size of the pool now, and Hosts how many hosts are leased.
 	Workers, Hosts int
@@ -48,6 +54,12 @@ type HostCount struct {
 	Links int64
 }
 
+// A HostRate is how many requests a second a host has been slowed to.
+type HostRate struct {
+	Host      string
+	PerSecond float64
+}
+
 // An End says why a run ended. It is zero while the run goes on, and if it ended with an error.
 type End uint8
 
@@ -60,6 +72,8 @@ const (
 	TimeLimit
 	// Stopped means that the processor returned [ErrStop].
 	Stopped
+	// HostLost means that nothing is left, but that some URLs got [ErrHostDown]. See [Stats.HostsLost].
+	HostLost
 )
 
 // A SkipReason says why a link was not followed. It has a String method.

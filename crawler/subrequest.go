@@ -16,6 +16,7 @@ import (
 	"github.com/crawl/crawl/internal/body"
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/polite"
 	"github.com/crawl/crawl/internal/session"
 	"github.com/crawl/crawl/internal/urls"
 	"github.com/crawl/crawl/journal"
@@ -120,14 +121,21 @@ func (b browserClient) admit(req *http.Request) (request fetch.Request, err erro
 
 func (b browserClient) load(ctx context.Context, request fetch.Request, sub Subrequest) (*wholeResponse, error) {
 	over := sub.waits()
-	defer over()
+	defer func() { over() }()
 	if err := b.obeyRobots(ctx, request.URL); err != nil {
 		return nil, err
 	}
 	var resp fetch.Response
 	reader := &wholeReader{limit: b.maxBody, cookies: b.cookies, anonymous: !sub.Credentials, headOnly: request.Method == http.MethodHead}
-	if err := b.client.visit(ctx, request, &resp, reader, over); err != nil {
-		return nil, fetch.Classify(err)
+	for tries := 0; ; tries++ { // a page cannot ask again, so a limiter would leave a hole in it
+		refused, err := b.client.visit(ctx, visit{request: request, handler: reader, purpose: polite.ForBrowser, onTurn: over}, &resp)
+		if err != nil {
+			return nil, fetch.Classify(err)
+		}
+		if !refused || request.Method != http.MethodGet || tries >= 2*b.client.polite.Retries {
+			break
+		}
+		over = sub.waits()
 	}
 	setCookies := b.cookies.Update(parsed(request.URL), resp.Header["Set-Cookie"], sub.Credentials)
 	return &wholeResponse{resp.StatusCode, headerForBrowser(resp.Header, setCookies), reader.content}, nil

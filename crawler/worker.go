@@ -16,7 +16,7 @@ func (h *host) work() {
 		return
 	}
 	err := t.fetch()
-	if retry := h.fetched(t, err); retry {
+	if finished := h.fetched(t, err); !finished { // it is to be tried again, or waits for a probe
 		return
 	}
 	h.workers.process(func() {

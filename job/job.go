@@ -138,6 +138,9 @@ func (j *job) crawl() (err error) {
 	if stats.Queued > 0 && j.settings.Frontier != nil {
 		j.Tell(howToResume(stats))
 	}
+	if stats.End == crawler.HostLost {
+		return fmt.Errorf("%w: %s", crawler.ErrUnfinished, strings.Join(stats.HostsLost, "; "))
+	}
 	if err == nil && !stats.EverFetched {
 		err = fmt.Errorf("nothing could be fetched: %s", cmp.Or(stats.FirstError, "no page arrived"))
 		if seed := j.seeds[0]; stats.Errors[crawler.ErrTLS]+stats.Errors[crawler.ErrConnect] > 0 && !strings.ContainsAny(seed, "/@") {

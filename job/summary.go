@@ -34,6 +34,15 @@ func summary(s crawler.Stats) string {
 		outside = append(outside, fmt.Sprintf("%s (%s)", h.Host, display.Count(h.Links)))
 	}
 	row("outside", outside)
+	var slowed []string
+	for _, h := range s.Slowed[:min(len(s.Slowed), outsideHostsShown)] {
+		slowed = append(slowed, fmt.Sprintf("%s (to %.3g a second; --delay %v starts there)", h.Host, h.PerSecond,
+			time.Duration(float64(time.Second)/h.PerSecond).Round(time.Millisecond)))
+	}
+	if more := s.SlowedHosts - len(slowed); more > 0 {
+		slowed = append(slowed, display.Plural(int64(more), "more host"))
+	}
+	row("slowed", slowed)
 
 	if why := map[crawler.End]string{crawler.PageLimit: "a page limit", crawler.TimeLimit: "the time limit"}[s.End]; why != "" {
 		fmt.Fprintf(&b, "\nStopped at %s, with %s still queued.", why, display.Plural(s.Queued, "URL"))

@@ -55,7 +55,7 @@ func (c *Crawl) Open(info frontier.HostInfo, inScope bool) (*Host, error) {
 	h := &Host{crawl: c, name: info.Name, inScope: inScope, state: state}
 	h.loadRules()
 	if alone := h.join(); alone && len(info.State) > 0 {
-		h.queue.restore(state.pace)
+		h.queue.restore(state.storedPace)
 	}
 	h.queue.setDelay(h, h.delay())
 	if info.Interrupted {
@@ -82,7 +82,7 @@ func (c *Crawl) Visit(name string, inScope bool) *Host {
 func (c *Crawl) mayBeOffline() bool { return c.Durable && c.offline.Load() }
 
 func (c *Crawl) noteNetwork(e *event) {
-	if offline := c.offline.Load(); offline && e.answered || !offline && e.unreachable {
+	if offline := c.offline.Load(); offline && e.status != 0 && !busy(e.status) || !offline && e.unreachable {
 		c.offline.Store(!offline)
 	}
 	if e.status != 0 && c.starvedFrom.Load() != 0 {

@@ -7,8 +7,15 @@
 //
 // A [Crawl] is one run's settings, and a [Host] that run's view of one host: its
 // robots.txt rules, and whether it has been given up. A Host is told what came of each
-// request. It turns that into the next wait with the pure functions of pace.go, and into
+// request. It turns that into the next wait with the pure functions of pace.go, gap.go and blame.go, and into
 // state for the frontier to keep, so that politeness holds across restarts and machines.
+//
+// # Whose fault
+//
+// A failure is the host's or its URL's. The host's spends no tries: it starts a back-off, which
+// the next success ends, and that episode grows a learned gap between requests. Where the
+// response does not say which it is, a probe of a URL that has worked decides. A URL is given up
+// only when it has failed after the host had rested, and a probe has then passed.
 //
 // # Invariants
 //

@@ -15,45 +15,59 @@ import (
 type eventKind uint8
 
 const (
-	// requested is the outcome of a request for a page or for robots.txt.
-	requested eventKind = iota
-	// visited is the outcome of a request from outside the host's lease, which is never retried.
-	visited
+	// answered is a request that has ended, and that says nothing about the host yet.
+	answered eventKind = iota
+	succeeded
+	hostFailed
+	// urlFailed is a failure that has proved to be its URL's own.
+	urlFailed
+	// failedAgain is a retry on a host that cannot be probed. The URL is probably just broken, so the row stays as it is.
+	failedAgain
+	// settled is a failure that ends its row, since nothing is going to be asked again.
+	settled
+	// started is a request that is about to be sent.
+	started
+	// resting is a URL that is to be tried again.
+	resting
 	// interrupted is a lease whose last holder may have just sent a request.
 	interrupted
 	// outOfFiles is a request for which we had no descriptor.
 	outOfFiles
-	// lastTry is a URL that is about to have its last try.
-	lastTry
 )
 
 // An event is what a request, or the lack of one, says about its host.
 type event struct {
 	kind      eventKind
+	url       string
 	began, at time.Time
-	key       uint64
 	status    int
 	err       error
-	// answered is a response that is no failure.
-	answered bool
-	// failed is a network error or a status that is worth retrying.
-	failed bool
-	// unreachable is a request that was never sent.
-	unreachable   bool
-	retried, hung bool
-	retryAfter    time.Duration
+	// failed is an error or a status that may be passing, and unreachable one that came before the request was sent.
+	failed, unreachable bool
+	retryAfter          time.Duration
+	probe               bool
+	// retried says that the URL has failed before, and soon that this try follows at once.
+	retried, soon bool
+	// afterPatience says that the host has outlasted its time-out, and then passed a probe.
+	afterPatience bool
+	// relented is the failure of a URL that has just worked after all.
+	relented *event
+	// final says that the event may give the host up or, of one URL, that this is its last try.
+	final bool
 	// served says that the host has served a page, now or before.
 	served bool
+	// starting says that it has not, but is in scope and answers.
+	starting bool
 }
 
 // outcomeOf describes a request that has just ended with a classified error, or nil.
 func outcomeOf(resp *fetch.Response, err error, originServed bool) event {
-	e := event{began: resp.Began, at: resp.Began.Add(resp.Elapsed), status: resp.StatusCode, err: err}
-	e.failed = Busy(e.status) || err != nil && !fetch.Hopeless(err, originServed)
-	e.answered = e.status != 0 && !e.failed
+	e := event{url: resp.URL, began: resp.Began, at: resp.Began.Add(resp.Elapsed), status: resp.StatusCode, err: err}
+	if e.failed = mayPass(e.status); err != nil {
+		e.failed = !fetch.Hopeless(err, originServed)
+	}
 	// An origin that has worked is having an outage, which is not the URL's fault.
 	e.unreachable = e.failed && originServed && fetch.Unreachable(err)
-	e.hung = failure.KindOf(err) == failure.Timeout && !e.unreachable
 	if e.status >= http.StatusMultipleChoices {
 		e.retryAfter = retryAfter(resp.Header, e.at)
 	}
@@ -63,9 +77,25 @@ func outcomeOf(resp *fetch.Response, err error, originServed bool) event {
 	return e
 }
 
-// Busy reports whether a status is worth retrying.
-func Busy(status int) bool {
+// mayPass reports whether a status is one that a limiter or an outage gives.
+func mayPass(status int) bool {
+	switch status {
+	case http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests:
+		return true
+	case http.StatusNotImplemented, http.StatusHTTPVersionNotSupported:
+		return false
+	}
+	return status/100 == 5
+}
+
+// busy reports whether a status is worth retrying even where nothing can tell whose fault it is.
+func busy(status int) bool {
 	return status == http.StatusTooManyRequests || status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout
+}
+
+// mayBeRestart is true of a 5xx, and of a connection that broke.
+func (e *event) mayBeRestart() bool {
+	return e.status/100 == 5 || e.err != nil && failure.KindOf(e.err) != failure.Timeout
 }
 
 func (e *event) throttled() bool { return e.status == http.StatusTooManyRequests }

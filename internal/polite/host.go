@@ -3,17 +3,23 @@ package polite
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/urls"
 	"github.com/crawl/crawl/workpool"
 )
 
-// starvedLimit is how long a lack of descriptors is waited out.
-const starvedLimit = time.Minute
+const (
+	// starvedLimit is how long a lack of descriptors is waited out.
+	starvedLimit = time.Minute
+	keptGates    = 4
+)
 
 // A Host is one run's view of a host. It is for one goroutine at a time, and must be closed.
 type Host struct {
@@ -23,9 +29,11 @@ type Host struct {
 	inScope bool
 	state   state
 
-	changed  bool // the state, since it was saved
-	savedDue time.Time
-	parked   string
+	changed    bool // the state, since it was saved
+	savedDue   time.Time
+	parked     string
+	lost       string
+	headFailed bool // the last probe was answered, with a failure
 }
 
 func (h *Host) join() (alone bool) {
@@ -33,12 +41,12 @@ func (h *Host) join() (alone bool) {
 	if h.inScope {
 		u.width = h.crawl.PerHost
 	}
-	h.queue, alone = h.crawl.limiter.join(h.name, u)
+	h.queue, alone = h.crawl.limiter.join(urls.Site(h.name), u)
 	return alone
 }
 
 // Close ends the run's claim on the host's pace. Any wait still holds.
-func (h *Host) Close() { h.crawl.limiter.leave(h.name, h) }
+func (h *Host) Close() { h.crawl.limiter.leave(urls.Site(h.name), h) }
 
 // delay is the least time between the host's requests that this run asks for.
 func (h *Host) delay() (d time.Duration) {
@@ -64,8 +72,17 @@ func (h *Host) Wait() (wait time.Duration, backoff bool) {
 	return wait, wait > 0 && (s.pace.Failures > 0 || wait > s.delay)
 }
 
-// Paced reports whether there must be a gap between the host's requests.
-func (h *Host) Paced() bool { return h.queue.status().delay > 0 }
+// Gap returns the time between requests that the host has been slowed to, or zero.
+func (h *Host) Gap() time.Duration { return h.queue.status().pace.Gap }
+
+// Start is called as a request is sent. It reports whether there must be a gap before the next.
+func (h *Host) Start() (paced bool) {
+	s := h.queue.status()
+	if s.pace.Gap > 0 {
+		h.observe(&event{kind: started, at: time.Now()})
+	}
+	return s.delay+s.pace.Gap > 0
+}
 
 // Do runs a request in the host's group, and blocks until it has ended. It fails
 // if ctx ends before its turn. It must not be called from one of the group's tasks.
@@ -102,7 +119,7 @@ func (h *Host) Do(ctx context.Context, request func()) error {
 func (h *Host) Check(url string) (refusal *failure.Error, needRobots bool) {
 	now, origin := time.Now(), h.state.origin(url)
 	if away := h.queue.status().away; away.holds(now) && !h.state.Down.holds(now) {
-		h.state.Down, h.changed = away, true
+		h.giveUp(away)
 	}
 	switch {
 	case origin.Barred.holds(now):
@@ -122,47 +139,32 @@ func (h *Host) Check(url string) (refusal *failure.Error, needRobots bool) {
 	return origin.refusal(url), false
 }
 
-// BeforeTry may hold the host back, before an entry is requested.
-func (h *Host) BeforeTry(entry *frontier.Entry) {
-	if entry.Attempts > 0 && entry.Attempts >= h.crawl.Retries && h.inScope && h.state.served() {
-		h.observe(&event{kind: lastTry, at: time.Now(), key: entry.Key})
-	}
-}
+// A Purpose says what a request from outside the host's lease is for.
+type Purpose uint8
 
-// WillRetry reports whether a response with this status is not going to be the entry's last.
-func (c *Crawl) WillRetry(entry *frontier.Entry, status int) bool {
-	return Busy(status) && entry.Attempts < c.Retries
-}
-
-// AfterPage takes in the outcome of an entry's request, with its error classified.
-// It reports whether the entry is to be queued again, and counts its attempts.
-func (h *Host) AfterPage(entry *frontier.Entry, resp *fetch.Response, err error) (retry bool) {
-	origin := h.state.origin(entry.URL)
-	e := outcomeOf(resp, err, origin.Served)
-	e.key, e.retried = entry.Key, entry.Attempts > 0
-	if !origin.Served && e.status != 0 && !Busy(e.status) {
-		origin.Served, h.changed = true, true
-	}
-	h.observe(&e)
-	switch {
-	case e.unreachable:
-	case e.failed && entry.Attempts < h.crawl.Retries:
-		h.crawl.Logger.Info("retrying", "url", entry.URL, "cause", e.describe())
-		entry.Attempts++
-	case e.failed && e.status == 0 && !h.state.served() && h.crawl.mayBeOffline():
-		entry.Attempts = 0
-		h.park(e.describe())
-	default:
-		return false
-	}
-	return true
-}
+const (
+	// ForHost is robots.txt, a probe or a cookie, whose outcome the lease is told.
+	ForHost Purpose = iota
+	// ForBrowser is a rendered page's own request.
+	ForBrowser
+)
 
 // AfterVisit takes in the outcome of a request that was made through [Crawl.Visit].
-func (h *Host) AfterVisit(resp *fetch.Response) {
+// It reports whether a limiter has refused it.
+func (h *Host) AfterVisit(resp *fetch.Response, purpose Purpose) (refused bool) {
 	e := outcomeOf(resp, nil, false)
-	e.kind = visited
-	h.observe(&e)
+	switch learned := h.queue.status().pace; {
+	case purpose == ForHost && e.retryAfter > maxDelay:
+		e.retryAfter = 0
+	case purpose == ForHost, e.status == 0:
+	case e.throttled(), e.failed && (e.retryAfter > 0 || learned.Gap > 0 || learned.Failures > 0):
+		e.kind, e.retryAfter = hostFailed, min(e.retryAfter, maxDelay)
+	case !e.failed:
+		e.kind = succeeded
+	}
+	e.served = true
+	h.queue.observe(&e, policy{patience: math.MaxInt64})
+	return e.kind == hostFailed
 }
 
 // OutOfFiles waits for a descriptor, at no cost to the URL or the host. It fails after a minute of that.
@@ -176,18 +178,50 @@ func (h *Host) OutOfFiles(cause error) error {
 	return nil
 }
 
-func (h *Host) observe(e *event) {
-	e.served = h.state.served()
-	h.crawl.noteNetwork(e)
-	down := h.queue.observe(e, policy{retries: h.crawl.Retries, hostTimeout: h.crawl.HostTimeout})
-	if !down.holds(e.at) {
-		return
+func (h *Host) policy() policy {
+	p := policy{patience: h.crawl.HostTimeout, hostTimeout: h.crawl.HostTimeout}
+	if !h.state.served() {
+		p.patience = min(p.patience, startTime)
 	}
-	if h.state.Down, h.changed = down, true; !h.keepsQueue() {
+	return p
+}
+
+func (h *Host) observe(e *event) (givenUp bool) { return h.observeUnder(h.policy(), e) }
+
+func (h *Host) observeUnder(p policy, e *event) (givenUp bool) {
+	e.served, e.starting = h.state.served(), h.isStarting() && e.status != 0
+	h.crawl.noteNetwork(e)
+	down := h.queue.observe(e, p)
+	if givenUp = down.holds(e.at); givenUp {
+		h.giveUp(down)
+	}
+	return givenUp
+}
+
+func (h *Host) giveUp(down verdict) {
+	h.state.Down, h.changed = down, true
+	switch {
+	case !h.keepsQueue():
 		h.crawl.Logger.Info("giving up a host", "host", h.name, "reason", down.Reason)
-	} else if !down.Asked {
+		if h.inScope && h.state.served() {
+			h.lost = down.Reason
+		}
+	case !down.Asked:
 		h.state.Down = verdict{} // the next run tries again at once
 		h.park(down.Reason)
+	}
+}
+
+// Lost returns why a host in scope that had worked was given up along with its URLs, or "".
+func (h *Host) Lost() string { return h.lost }
+
+// IsGate reports whether a URL, by its key, is one that gives visitors the cookie that the host asks for.
+func (h *Host) IsGate(key uint64) bool { return slices.Contains(h.state.Gates, key) }
+
+// AddGate remembers such a URL.
+func (h *Host) AddGate(key uint64) {
+	if !h.IsGate(key) {
+		h.state.Gates, h.changed = append(h.state.Gates[max(0, len(h.state.Gates)-keptGates+1):], key), true
 	}
 }
 
@@ -208,8 +242,8 @@ func (h *Host) Parked() string { return h.parked }
 // Save adds to a change what the frontier has yet to be told: the host's state, and its wait.
 func (h *Host) Save(c *frontier.Change) {
 	s := h.queue.status()
-	if h.changed || s.pace != h.state.pace {
-		h.state.pace, h.changed = s.pace, false
+	if h.changed || s.pace != h.state.storedPace {
+		h.state.storedPace, h.changed = s.pace, false
 		c.State = h.state.encode()
 	}
 	if s.due.After(h.savedDue) {

@@ -12,9 +12,12 @@ import (
 // leastSweep is the fewest queues at which the unused ones are looked through.
 const leastSweep = 1024
 
-// A Limiter holds a queue for each host that is in use or has a wait to keep. Runs may share one.
+// A Limiter holds a queue for each host that is in use or has a pace to keep. A host and its
+// www twin have one between them. Runs may share a limiter.
 type Limiter struct {
 	pool *workpool.Pool
+
+	addresses addresses
 
 	mu      sync.Mutex
 	queues  map[string]*queue
@@ -32,11 +35,11 @@ type queue struct {
 
 	mu sync.Mutex
 	// users is changed under the limiter's mutex as well, so either is enough to count them.
-	users []user
-	delay time.Duration
-	limit int
-	due   time.Time
-	pace  pace
+	users        []user
+	delay        time.Duration
+	width, limit int
+	due          time.Time
+	pace         pace
 	// away is set while the host has asked to be left alone for longer than a run would wait.
 	away verdict
 }
@@ -92,7 +95,7 @@ func (l *Limiter) sweep(now time.Time) {
 
 // unneeded is called under the limiter's mutex. With no users, nothing else can touch the queue.
 func (q *queue) unneeded(now time.Time) bool {
-	return len(q.users) == 0 && !q.due.After(now) && !q.away.holds(now)
+	return len(q.users) == 0 && !q.due.After(now) && !q.away.holds(now) && !q.pace.remembers(now)
 }
 
 // setDelay changes the delay that a host asks for.
@@ -109,8 +112,8 @@ func (q *queue) adjust() {
 	for _, u := range q.users {
 		delay, width = max(delay, u.delay), min(width, u.width)
 	}
-	q.delay = delay
-	if limit := q.pace.width(width, delay); limit != q.limit {
+	q.delay, q.width = delay, width
+	if limit := q.pace.width(policy{delay: delay, width: width}); limit != q.limit {
 		q.limit = limit
 		q.group.SetLimit(limit)
 	}
@@ -120,7 +123,7 @@ func (q *queue) adjust() {
 func (q *queue) observe(e *event, p policy) (down verdict) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	p.delay = q.delay
+	p.delay, p.width = q.delay, q.width
 	var wait time.Duration
 	q.pace, wait, down = q.pace.after(e, p)
 	if due := e.at.Add(wait); wait > 0 && due.After(q.due) {
@@ -138,18 +141,27 @@ func (q *queue) observe(e *event, p policy) (down verdict) {
 type status struct {
 	delay time.Duration
 	due   time.Time
-	pace  pace
+	pace  storedPace
 	away  verdict
 }
 
 func (q *queue) status() status {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return status{q.delay, q.due, q.pace, q.away}
+	return status{q.delay, q.due, q.pace.storedPace, q.away}
 }
 
-func (q *queue) restore(p pace) {
+func (q *queue) restore(p storedPace) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.pace = p
+	if !q.pace.equal(p) { // another process has had the host
+		q.pace = pace{storedPace: p}
+	}
+}
+
+// suspect judges a failure. Trusted says that it is one more of a section that is known to be closed.
+func (q *queue) suspect(e *event, p policy) (_ suspicion, trusted bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.pace.suspect(e, p), q.pace.trusts(e)
 }

@@ -39,45 +39,57 @@ type RobotsResult struct {
 // AfterRobots takes in a result. It reports whether the origin has new rules, or else whether to ask again.
 func (h *Host) AfterRobots(r *RobotsResult) (learned, retry bool) {
 	origin, err := h.state.origin(r.Origin), r.Err
-	unavailable := r.Response.StatusCode >= http.StatusInternalServerError || Busy(r.Response.StatusCode)
+	status := r.Response.StatusCode
+	unavailable := status >= http.StatusInternalServerError || status == http.StatusTooManyRequests
 	if failure.KindOf(err) == failure.Blocked && !unavailable {
 		err = nil // there are no rules to be had, as behind any 4xx
 	}
 	e := outcomeOf(&r.Response, err, origin.Served)
-	if unavailable {
-		e.failed, e.answered = true, false
+	if e.kind, h.changed = hostFailed, true; err == nil {
+		e.failed = unavailable
 	}
-	hasOldRules := origin.known
+	// A host that has worked is waited for, and so is one in scope that at least answers.
+	patient := e.failed && (origin.Served || unavailable && h.isStarting()) && !h.crawl.IgnoreRobots
 	switch {
 	case !e.failed && err == nil:
 		h.setRules(r.Origin, r.Rules, e.at)
 		if final := urls.Origin(r.Response.URL); final != r.Origin && urls.Host(r.Response.URL) == h.name && r.Response.URL == final+admit.RobotsPath {
 			h.setRules(final, r.Rules, e.at)
 		}
-		learned = true
-	case hasOldRules:
+		if origin.Good == "" && !mayPass(status) && urls.Host(r.Response.URL) == h.name {
+			origin.Good = r.Response.URL
+		}
+		e.kind, e.probe, learned = succeeded, true, true
+	case origin.known:
 		origin.RobotsUntil = e.at.Add(robotsLife)
-	case e.unreachable:
+	case patient && (origin.Served || h.patienceLeft(e.at) > 0):
 		retry = true
-	case e.failed && origin.Tries < h.crawl.Retries:
+	case e.failed && !patient && origin.Tries < h.crawl.Retries:
 		origin.Tries++
 		retry = true
-	case h.crawl.IgnoreRobots:
-		h.setRules(r.Origin, nil, e.at)
-		learned = true
-	case e.failed && h.crawl.mayBeOffline():
-		origin.Tries = 0
-		h.park(barred(&e).Reason)
-		retry = true
 	default:
-		origin.Tries, origin.Barred = 0, barred(&e)
+		learned, retry = h.withoutRobots(r.Origin, &e)
+		e.kind = settled // the outcome speaks for this origin; the host is not given up as well
 	}
-	if settled := origin.Tries == 0 && !hasOldRules && !e.unreachable; settled {
-		e.failed = false // the outcome speaks for this origin; the host is not given up as well
-	}
-	h.changed = true
+	e.final = origin.Served || e.retryAfter > max(maxDelay, h.crawl.HostTimeout)
 	h.observe(&e)
 	return learned, retry
+}
+
+// withoutRobots settles an origin whose robots.txt cannot be had.
+func (h *Host) withoutRobots(originURL string, e *event) (learned, retry bool) {
+	switch origin := h.state.origin(originURL); {
+	case h.crawl.IgnoreRobots:
+		h.setRules(originURL, nil, e.at)
+		return true, false
+	case e.failed && h.crawl.mayBeOffline():
+		origin.Tries = 0
+		h.park(barred(e).Reason)
+		return false, true
+	default:
+		origin.Tries, origin.Barred = 0, barred(e)
+		return false, false
+	}
 }
 
 // barred is the verdict on an origin whose robots.txt cannot be had.
@@ -95,7 +107,7 @@ func barred(e *event) verdict {
 
 func (h *Host) setRules(originURL string, rules *robots.Rules, now time.Time) {
 	origin := h.state.origin(originURL)
-	*origin = originState{Served: origin.Served, RobotsUntil: now.Add(robotsLife), rules: rules, known: true}
+	*origin = originState{Served: origin.Served, Good: origin.Good, RobotsUntil: now.Add(robotsLife), rules: rules, known: true}
 	if rules != nil {
 		origin.Robots = rules.Text()
 	}

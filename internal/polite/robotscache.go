@@ -55,7 +55,7 @@ func (l robotsLayer) RoundTrip(req *http.Request) (*http.Response, error) {
 		return &resp, nil
 	}
 	resp, err := l.next.RoundTrip(req)
-	if err != nil || resp.StatusCode >= http.StatusInternalServerError || Busy(resp.StatusCode) || resp.Header["Retry-After"] != nil {
+	if err != nil || mayPass(resp.StatusCode) && resp.StatusCode != http.StatusForbidden || resp.Header["Retry-After"] != nil {
 		return resp, err
 	}
 	var content bytes.Buffer

@@ -15,17 +15,23 @@ import (
 // state is what the frontier keeps for a host between leases. Its JSON form
 // is part of the stored format: fields may be added, never changed.
 type state struct {
-	pace
+	storedPace
 	HTTP  originState `json:"http,omitzero"`
 	HTTPS originState `json:"https,omitzero"`
 	// Down is set while the host is given up.
 	Down verdict `json:"down,omitzero"`
+	// ProbeByGET says that the host refuses HEAD.
+	ProbeByGET bool `json:"probe_by_get,omitempty"`
+	// Gates are the keys of the URLs through which the host sends a visitor who lacks a cookie.
+	Gates []uint64 `json:"gates,omitempty"`
 }
 
 // originState is kept for each scheme, since one may work where the other does not.
 type originState struct {
 	// Served says that a page has been served.
 	Served bool `json:"served,omitempty"`
+	// Good is a URL that has worked, for a probe.
+	Good string `json:"good,omitempty"`
 	// RobotsUntil is when the rules expire. They are in Robots unless Large says that they did not fit.
 	RobotsUntil time.Time `json:"robots_until,omitzero"`
 	Robots      []byte    `json:"robots,omitempty"`
@@ -71,7 +77,7 @@ func readState(info frontier.HostInfo) (s state, err error) {
 		}
 	}
 	if info.Interrupted { // what failed for an earlier process gets a fresh chance
-		s.pace = pace{}
+		s.storedPace = storedPace{learned: s.learned}
 		s.HTTP.Tries, s.HTTP.Barred = 0, verdict{}
 		s.HTTPS.Tries, s.HTTPS.Barred = 0, verdict{}
 		if !s.Down.Asked {

@@ -20,8 +20,8 @@ const (
 	dnsNames       = 10_000
 	dnsTTL         = 5 * time.Minute
 	dnsNegativeTTL = 5 * time.Second // short, because an outage can look like a missing name
-	// addressTimeout is what one address may take when the host has others.
-	addressTimeout = 3 * time.Second
+	// headStart is how long an address is tried alone, before the host's next joins in (RFC 8305).
+	headStart = 250 * time.Millisecond
 )
 
 // A Network is where connections come from. A nil function means the system's.
@@ -65,10 +65,19 @@ func NewDialer(n Network, guard Guard) *Dialer {
 	return &Dialer{network: n, guard: guard, names: names}
 }
 
+// IsLocalhost reports whether a name means loopback, whatever any resolver says (RFC 6761).
+func IsLocalhost(name string) bool {
+	name = strings.TrimSuffix(name, ".")
+	return name == "localhost" || strings.HasSuffix(name, ".localhost")
+}
+
 // Lookup returns the addresses of a name or a literal address, IPv4 first.
 func (d *Dialer) Lookup(ctx context.Context, name string) ([]netip.Addr, error) {
 	if literal, err := netip.ParseAddr(name); err == nil {
 		return []netip.Addr{literal.Unmap()}, nil
+	}
+	if IsLocalhost(name) {
+		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
 	}
 	if a, ok := d.names.Get(name); ok && time.Now().Before(a.expires) {
 		return a.addresses, a.err
@@ -107,28 +116,64 @@ func (d *Dialer) dial(ctx context.Context, name, port string, refuse func(netip.
 	if err != nil {
 		return nil, reached, &ReachError{Resolve, blame(ctx, err)}
 	}
-	var refusal, failure error
-	for i, address := range addresses {
-		if err := refuse(address); err != nil {
-			refusal = err
-			continue
+	var allowed []netip.AddrPort
+	for _, address := range addresses {
+		if err = refuse(address); err == nil {
+			allowed = append(allowed, netip.AddrPortFrom(address, uint16(number)))
 		}
-		socket, err := d.dialOne(ctx, netip.AddrPortFrom(address, uint16(number)), i == len(addresses)-1)
-		if err == nil {
-			return socket, address, nil
-		}
-		failure = cmp.Or(failure, err)
 	}
-	return nil, reached, &ReachError{Connect, blame(ctx, cmp.Or(failure, refusal))}
+	first := dialed{err: err}
+	if len(allowed) > 0 {
+		first = d.race(ctx, allowed)
+	}
+	if first.err != nil {
+		return nil, reached, &ReachError{Connect, blame(ctx, first.err)}
+	}
+	return first.socket, first.address, nil
 }
 
-func (d *Dialer) dialOne(ctx context.Context, address netip.AddrPort, last bool) (net.Conn, error) {
-	if !last {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, addressTimeout)
-		defer cancel()
+type dialed struct {
+	socket  net.Conn
+	address netip.Addr
+	err     error
+}
+
+// race returns the first connection that is made. Each address starts when the one before it has failed, or has had its head start.
+func (d *Dialer) race(ctx context.Context, addresses []netip.AddrPort) dialed {
+	dial := func(ctx context.Context, address netip.AddrPort) dialed {
+		socket, err := d.network.Dial(ctx, address)
+		return dialed{socket, address.Addr(), err}
 	}
-	return d.network.Dial(ctx, address)
+	if len(addresses) == 1 {
+		return dial(ctx, addresses[0])
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	results, running := make(chan dialed), 0
+	defer func() {
+		cancel()
+		for range running {
+			if late := <-results; late.err == nil {
+				_ = late.socket.Close()
+			}
+		}
+	}()
+	var failure error
+	for len(addresses) > 0 || running > 0 {
+		var next <-chan time.Time
+		if len(addresses) > 0 {
+			go func(address netip.AddrPort) { results <- dial(ctx, address) }(addresses[0])
+			addresses, running, next = addresses[1:], running+1, time.After(headStart)
+		}
+		select {
+		case <-next:
+		case result := <-results:
+			if running--; result.err == nil {
+				return result
+			}
+			failure = cmp.Or(failure, result.err)
+		}
+	}
+	return dialed{err: failure}
 }
 
 // OutOfFiles reports whether err is our own lack of descriptors. The resolver

@@ -71,7 +71,7 @@ func TestASilentAddressMakesWayForTheNext(t *testing.T) {
 		began := time.Now()
 		_, _, err := d.Dial(t.Context(), &url.URL{Scheme: "https", Host: "a"})
 		require.NoError(t, err)
-		assert.Equal(t, addressTimeout, time.Since(began))
+		assert.Equal(t, headStart, time.Since(began))
 	})
 }
 

@@ -49,6 +49,9 @@ func (c *Console) Follow(m *crawler.Monitor) (stop func()) {
 func progress(earlier, now crawler.Stats) string {
 	rate := float64(now.Pages-earlier.Pages) / max(now.Elapsed-earlier.Elapsed, refresh).Seconds()
 	line := fmt.Sprintf("%s done, %s queued, %s failed, %s pages/s", display.Count(now.Done), display.Count(now.Queued), display.Count(now.Failed), perSecond(rate))
+	if len(now.Slowed) > 0 {
+		line += fmt.Sprintf("; %s slowed to %s/s", Plain(now.Slowed[0].Host), perSecond(now.Slowed[0].PerSecond))
+	}
 	if now.Waiting != "" {
 		line += "; waiting for " + Plain(now.Waiting)
 	}

@@ -23,6 +23,11 @@ func (c counts) Collect(out chan<- prometheus.Metric) {
 	send(prometheus.GaugeValue, "crawl_queued_urls", "URLs not yet finished in the whole crawl.", s.Queued)
 	send(prometheus.GaugeValue, "crawl_workers", "Size of this process's worker pool.", int64(s.Workers))
 	send(prometheus.GaugeValue, "crawl_leased_hosts", "Hosts that this process is working on.", int64(s.Hosts))
+	send(prometheus.GaugeValue, "crawl_slowed_hosts", "Hosts that refused requests, and are being asked less often.", int64(s.SlowedHosts))
+	rate := prometheus.NewDesc("crawl_slowed_host_requests_per_second", "The rate that each of the ten slowest has been slowed to.", []string{"host"}, nil)
+	for _, h := range s.Slowed {
+		out <- prometheus.MustNewConstMetric(rate, prometheus.GaugeValue, h.PerSecond, h.Host)
+	}
 
 	sendEach := func(name, help, label string, values map[string]int64) {
 		desc := prometheus.NewDesc(name, help, []string{label}, nil)

@@ -1,6 +1,6 @@
 // Package metrics serves a crawl's progress to Prometheus. Counts are read from
 // the crawler when they are scraped, and only latency is recorded as it happens.
-// No label has a value that a site can choose.
+// The one label that a site can choose, a slowed host's name, has at most ten values at a time.
 package metrics
 
 import (
