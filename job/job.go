@@ -34,7 +34,7 @@ type Env struct {
 	// OnStart is called as the crawl starts, and what it returns as the crawl ends.
 	OnStart func(seeds []string) (onEnd func())
 
-	// These are given to the [crawler.Crawler].
+	// These are given to the [crawler.Crawler]. It has ReuseBodies set, so plugins must copy what they keep of a body or a document.
 	Logger  *slog.Logger
 	Monitor *crawler.Monitor
 	Engine  *crawler.Engine
