@@ -35,6 +35,7 @@ type counters struct {
 	skipped   [admit.Reasons]int64
 	outside   map[string]*int64
 	gaps      map[string]time.Duration // by host
+	traps     map[string]*Trap         // by host and family
 	lastPage  time.Time
 	firstDown string
 	// The wait that ends last, for the progress line.
@@ -173,6 +174,10 @@ func (r *run) stats(timeout time.Duration) (Stats, error) {
 	}
 	s.Outside = c.outsideHosts()
 	s.Outside = s.Outside[:min(len(s.Outside), outsideHostsShown)]
+	for _, t := range c.traps {
+		s.Traps = append(s.Traps, *t)
+	}
+	slices.SortFunc(s.Traps, func(a, b Trap) int { return cmp.Or(cmp.Compare(b.URLs, a.URLs), cmp.Compare(a.Shape, b.Shape)) })
 	s.Slowed, s.SlowedHosts = c.slowest(), len(c.gaps)
 	s.Workers, s.Hosts, s.Elapsed = pool.Workers, len(hosts), now.Sub(c.began)
 

@@ -20,6 +20,8 @@ const (
 	cookieSet       // a hop of this chain set a cookie
 	cameBack        // the chain has had its one return to a URL
 	sentAside       // the last hop was a temporary redirect within the host
+	fromStale       // the page that led here brought nothing new
+	listed          // a sitemap names the URL
 )
 
 func newEntry(url string, kind Kind) frontier.Entry {

@@ -42,8 +42,10 @@ type host struct {
 	polite *polite.Host
 	gates  gateWatch
 	// ready tasks have been taken from the lease, and wait for robots.txt or their turn. Doubted ones wait for a probe.
-	ready, doubted       []*task
-	fetching, processing int
+	ready, doubted []*task
+	fetching       int
+	// processing is the tasks that have had their last request, in that order.
+	processing []*task
 	// errands counts the requests for the host's own sake that are under way. Its pages wait for them.
 	errands int
 	// queued says that a worker is wanted. Its task may stay inGroup after that, and then does nothing.
@@ -100,7 +102,7 @@ func (h *host) holdsRetry() bool {
 func (h *host) rest() {
 	switch {
 	case h.queued, h.errands > 0, h.fetching > 0:
-	case h.processing > 0:
+	case len(h.processing) > 0:
 		h.workers.hurry()
 	case !h.stalled || h.run.stopping():
 		h.release()
@@ -109,7 +111,7 @@ func (h *host) rest() {
 
 func (h *host) mayGoOn() bool {
 	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.retrying || h.errands > 0 || h.gates.awaited != nil ||
-		h.processing >= hostBacklog || h.run.stopping() {
+		len(h.processing) >= hostBacklog || h.run.stopping() {
 		return false
 	}
 	h.stalled = h.run.backlog.stall(h)
@@ -145,6 +147,9 @@ func (h *host) takeTurn(context.Context) error {
 func (h *host) prepareNext() bool {
 	for h.mayGoOn() {
 		if len(h.ready) == 0 {
+			if h.fetching+len(h.processing) > 0 && h.polite.Traps().NearsVerdict() { // so that timing cannot change what is fetched
+				return false
+			}
 			if h.lease.taken >= fairShare && h.run.hosts.full.Load() {
 				return false
 			}
@@ -163,8 +168,8 @@ func (h *host) prepareNext() bool {
 			continue
 		}
 		refusal, needRobots := h.polite.Check(t.entry.URL)
-		if trap := urls.Trap(t.entry.URL); trap != nil {
-			refusal, needRobots = &Error{Kind: ErrTrap, Err: trap}, false
+		if trap := refuseTrap(h, &t.entry); trap != nil {
+			refusal, needRobots = trap, false
 		}
 		switch {
 		case h.polite.Parked() != "":
@@ -261,26 +266,49 @@ func (h *host) isOurFault(err error) bool {
 }
 
 func (h *host) admitToProcessing(t *task) {
-	h.processing++
+	h.processing = append(h.processing, t)
 	t.charge = h.run.backlog.add(t.body.Size())
 	h.workers.gather()
 }
 
 // produce commits a page with the URLs that it has led to, or leaves it queued if it was not finished.
+// Pages commit in the order that they arrived, which makes a host's crawl the same every time.
+// Rendered ones do not wait for each other, since one may take as long as hundreds.
 func (h *host) produce(t *task) {
-	defer t.release()
+	for next := t; next != nil; t = nil {
+		if next = h.commitNext(t); next != nil {
+			next.release()
+		}
+	}
+}
+
+// commitNext notes that a task, if not nil, has been processed. It commits one whose turn has come, and returns it.
+func (h *host) commitNext(processed *task) *task {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	at := 0
+	if processed != nil {
+		if processed.processed = true; h.run.Renderer != nil {
+			at = slices.Index(h.processing, processed)
+		}
+	}
+	if len(h.processing) == 0 || !h.processing[at].processed {
+		return nil
+	}
 	defer h.advance()
-	h.processing--
-	if h.gates.awaited == t {
+	t := h.processing[at]
+	if h.processing = slices.Delete(h.processing, at, at+1); h.gates.awaited == t {
 		h.gates.awaited = nil
 	}
 	if !t.finished {
 		h.lease.ended = true
-	} else if h.commit(t.change()) {
+		return t
+	}
+	c := t.change()
+	if c.Found = judgeLinks(h, t, c.Found); h.commit(c) {
 		h.run.counters.page(t)
 	}
+	return t
 }
 
 // commit applies a change along with any in the host's state, and reports whether the lease took it.

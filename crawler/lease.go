@@ -15,6 +15,7 @@ type lease struct {
 	// left is how many more entries may be taken under MaxPagesPerHost, counting those that are out.
 	left, out int64
 	taken     int64
+	done      int64       // of the host, over all runs
 	priority  int16       // of the last entry taken
 	depths    map[int]int // entries that are out, by depth; kept under a depth limit
 	// ended takes no more entries.
@@ -22,9 +23,9 @@ type lease struct {
 }
 
 func newLease(granted frontier.Lease, c *Crawler, control *control) lease {
-	l := lease{granted: granted, control: control, left: math.MaxInt64}
+	l := lease{granted: granted, control: control, left: math.MaxInt64, done: granted.Host().Done}
 	if c.MaxPagesPerHost > 0 {
-		l.left = int64(c.MaxPagesPerHost) - granted.Host().Done
+		l.left = int64(c.MaxPagesPerHost) - l.done
 	}
 	if c.MaxDepth != 0 {
 		l.depths = map[int]int{}
@@ -76,7 +77,7 @@ func (l *lease) commit(c frontier.Change) bool {
 		}
 	}
 	if c.Outcome == frontier.Done || c.Outcome == frontier.Failed {
-		l.left--
+		l.left, l.done = l.left-1, l.done+1
 	}
 	return l.check(l.granted.Commit(c))
 }

@@ -82,7 +82,7 @@ func (headersOnly) Read(resp *fetch.Response) error {
 	return nil
 }
 
-// retryState is what a task knows of its entry's tries.
+// retryState is what a task's host keeps in it, about its entry's tries.
 type retryState struct {
 	attempt polite.Attempt
 	// paced forbids sending the request again at once.
@@ -91,6 +91,8 @@ type retryState struct {
 	passedGate bool
 	// turnedAway is the URL to ask for again, if this one has proved to be a gate.
 	turnedAway string
+	// processed says that the task only waits for its turn to commit.
+	processed bool
 }
 
 func (t *task) willRetry() bool {

@@ -23,6 +23,8 @@ type Stats struct {
 	Skipped map[SkipReason]int64
 	// Actions is the first few links that were skipped as [SkipAction] or [SkipLogout], without their tokens.
 	Actions []string
+	// Traps is the first hundred families of URLs that were found to have no end, largest first.
+	Traps []Trap
 	// Outside is the ten hosts most linked to outside the scope, commonest first.
 	Outside []HostCount
 

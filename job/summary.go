@@ -12,7 +12,7 @@ import (
 	"github.com/crawl/crawl/internal/display"
 )
 
-const outsideHostsShown = 5
+const outsideHostsShown, trapsShown = 5, 20
 
 // summary describes a run that has ended, so that a short one comes with its reason.
 func summary(s crawler.Stats) string {
@@ -34,6 +34,12 @@ func summary(s crawler.Stats) string {
 		outside = append(outside, fmt.Sprintf("%s (%s)", h.Host, display.Count(h.Links)))
 	}
 	row("outside", outside)
+	for _, t := range s.Traps[:min(len(s.Traps), trapsShown)] {
+		row("trap", []string{describeTrap(t)})
+	}
+	if len(s.Traps) > trapsShown {
+		row("trap", []string{display.Plural(int64(len(s.Traps)-trapsShown), "smaller one")})
+	}
 	var slowed []string
 	for _, h := range s.Slowed[:min(len(s.Slowed), outsideHostsShown)] {
 		slowed = append(slowed, fmt.Sprintf("%s (to %.3g a second; --delay %v starts there)", h.Host, h.PerSecond,
@@ -49,10 +55,21 @@ func summary(s crawler.Stats) string {
 	} else if s.Queued > 0 {
 		fmt.Fprintf(&b, "\nEnded early, with %s still queued.", display.Plural(s.Queued, "URL"))
 	}
+	if len(s.Traps) > 0 {
+		b.WriteString("\nA trap is URLs that the site makes up without end. --drop-param or --exclude avoids one, and --follow-traps goes on through it.")
+	}
 	if n := s.Skipped[crawler.SkipNoFollow]; n > 0 && 2*n >= s.Pages {
 		b.WriteString("\nPages that say nofollow kept this crawl small. --ignore-nofollow follows their links, and still obeys robots.txt.")
 	}
 	return b.String()
+}
+
+func describeTrap(t crawler.Trap) string {
+	text := fmt.Sprintf("%.100s: %s left out, such as %.150s", t.Shape, display.Plural(t.URLs, "URL"), t.Example)
+	if len(t.Params) > 0 {
+		text += fmt.Sprintf("; parameters %.100s", strings.Join(t.Params, ", "))
+	}
+	return text
 }
 
 // counted describes a map's entries, commonest first.

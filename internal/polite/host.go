@@ -11,6 +11,7 @@ import (
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/fetch"
+	"github.com/crawl/crawl/internal/trap"
 	"github.com/crawl/crawl/internal/urls"
 	"github.com/crawl/crawl/workpool"
 )
@@ -214,6 +215,12 @@ func (h *Host) giveUp(down verdict) {
 
 // Lost returns why a host in scope that had worked was given up along with its URLs, or "".
 func (h *Host) Lost() string { return h.lost }
+
+// Traps returns the host's detector, which is stored with its state after TrapsChanged.
+func (h *Host) Traps() *trap.Detector { return &h.state.Traps }
+
+// TrapsChanged has the next Save include the detector.
+func (h *Host) TrapsChanged() { h.changed = true }
 
 // IsGate reports whether a URL, by its key, is one that gives visitors the cookie that the host asks for.
 func (h *Host) IsGate(key uint64) bool { return slices.Contains(h.state.Gates, key) }

@@ -10,6 +10,7 @@ import (
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/robots"
+	"github.com/crawl/crawl/internal/trap"
 )
 
 // state is what the frontier keeps for a host between leases. Its JSON form
@@ -23,7 +24,8 @@ type state struct {
 	// ProbeByGET says that the host refuses HEAD.
 	ProbeByGET bool `json:"probe_by_get,omitempty"`
 	// Gates are the keys of the URLs through which the host sends a visitor who lacks a cookie.
-	Gates []uint64 `json:"gates,omitempty"`
+	Gates []uint64      `json:"gates,omitempty"`
+	Traps trap.Detector `json:"traps,omitzero"`
 }
 
 // originState is kept for each scheme, since one may work where the other does not.

@@ -1,0 +1,172 @@
+package crawler_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/frontier"
+	. "github.com/crawl/crawl/internal/testweb"
+)
+
+// made serves the text and the links that a function makes of each request.
+func made(page func(r *http.Request, n int) (text string, links []string)) Site {
+	return Site{"*": func(w http.ResponseWriter, r *http.Request) {
+		n, _ := strconv.Atoi(r.URL.Query().Get("n"))
+		text, links := page(r, n)
+		for _, link := range links {
+			text += `<a href="` + link + `">link</a>`
+		}
+		HTML(text)(w, r)
+	}}
+}
+
+// prose is a paragraph that no other number gives.
+func prose(n int) string {
+	dice, word := rand.New(rand.NewPCG(uint64(n), 0)), make([]byte, 12)
+	for i := range word {
+		word[i] = byte('a' + dice.IntN(26))
+	}
+	return "<p>" + string(word) + "</p>"
+}
+
+// calendar has no end either way, a clock, a leaf for each month, and one event.
+func calendar() Site {
+	var clock atomic.Int64
+	return made(func(r *http.Request, n int) (string, []string) {
+		if r.URL.Path != "/" {
+			return "Nothing planned", nil
+		}
+		year, _ := strconv.Atoi(r.URL.Query().Get("y"))
+		now := time.Date(2026+year, time.Month(n), 1, 0, 0, 0, 0, time.UTC)
+		text, links := fmt.Sprintf("<p>Generated in 0.%d s</p>", clock.Add(7919)), []string{"/export?" + r.URL.RawQuery}
+		for _, month := range []time.Time{now.AddDate(0, -1, 0), now.AddDate(0, 1, 0)} {
+			text += fmt.Sprintf("<i>%s %d</i>", month.Month(), month.Year()-2026)
+			links = append(links, fmt.Sprintf("/?y=%d&n=%d", month.Year()-2026, month.Month()))
+		}
+		if year == 9 && n == 3 {
+			links = append(links, "/event/fair")
+		}
+		return text, links
+	})
+}
+
+// shop has 40 products behind 14 filters, in any combination.
+var shop = made(func(r *http.Request, n int) (text string, links []string) {
+	if r.URL.Path == "/product" {
+		return prose(n), nil
+	}
+	for i := range 14 {
+		chosen := r.URL.Query()
+		chosen.Set(fmt.Sprint("f", i), "on")
+		links = append(links, "/?"+chosen.Encode())
+	}
+	for n := len(r.URL.RawQuery) % 3; n < 40; n += 3 {
+		text, links = text+prose(n), append(links, fmt.Sprint("/product?n=", n))
+	}
+	return text, links
+})
+
+func TestACrawlEndsOnASiteThatMakesUpURLs(t *testing.T) {
+	var visits atomic.Int64
+	for name, c := range map[string]struct {
+		site Site
+		real string
+	}{
+		"a calendar": {calendar(), "/event/fair"},
+		"filters":    {shop, "/product?n=39"},
+		"an unknown session id": {made(func(_ *http.Request, n int) (_ string, links []string) {
+			for _, to := range []int{0, n / 2, min(n+1, 200)} {
+				links = append(links, fmt.Sprintf("/?n=%d&zq=%016x", to, visits.Add(1)))
+			}
+			return prose(n), links
+		}), "/?n=200&"},
+		"a nested return address": {made(func(r *http.Request, _ int) (string, []string) {
+			back := url.QueryEscape(r.URL.RequestURI())
+			return "", []string{"/join?next=" + back, "/in/enter?next=" + back}
+		}), "/in/enter"},
+		"relative links": {made(func(*http.Request, int) (string, []string) { return "", strings.Fields("a/ b/ c/ d/ e/") }), "/e/"},
+		"empty pages of list": {made(func(_ *http.Request, n int) (string, []string) {
+			return prose(min(n, 99)), []string{fmt.Sprint("/?n=", n+1)}
+		}), "/?n=99"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := simulate(t, crawler.Crawler{MaxPages: 30_000}, c.site)
+			assert.Equal(t, crawler.Finished, o.stats.End)
+			assert.Less(t, len(o.Pages()), 4000)
+			t.Log(len(o.Pages()), o.stats.Pages, o.stats.Traps)
+			assert.True(t, slices.ContainsFunc(o.Pages(), func(url string) bool { return strings.HasPrefix(url, "http://a"+c.real) }))
+			assert.Positive(t, o.stats.Errors[crawler.ErrTrap])
+			assert.NotEmpty(t, o.stats.Traps)
+		})
+	}
+}
+
+func TestASiteThatIsOnlyLargeIsCrawledWhole(t *testing.T) {
+	const size = 1200
+	next := func(n int) []string { return []string{fmt.Sprint("/?n=", min(n+1, size-1))} }
+	for name, page := range map[string]func(*http.Request, int) (string, []string){
+		"an archive": func(_ *http.Request, n int) (string, []string) { return prose(n), next(n) },
+		"readings":   func(_ *http.Request, n int) (string, []string) { return fmt.Sprint("Level: ", n*7919%100_003), next(n) },
+		"a gallery":  func(_ *http.Request, n int) (string, []string) { return fmt.Sprintf("<img src=/%d.jpg>", n), next(n) },
+		"long gaps":  func(_ *http.Request, n int) (string, []string) { return prose(n / 250), next(n) },
+		"look-alike items in lists": func(r *http.Request, n int) (_ string, links []string) {
+			if r.URL.Path == "/" && n < size/3-1 {
+				links = next(n)
+			}
+			if r.URL.Path == "/" {
+				links = append(links, fmt.Sprint("/item?n=", 5000+2*n), fmt.Sprint("/item?n=", 5001+2*n))
+			}
+			return fmt.Sprint("Screw ", n), links
+		},
+	} {
+		assert.Equal(t, map[int]int64{200: size}, simulate(t, crawler.Crawler{}, made(page)).stats.Statuses, name)
+	}
+}
+
+func TestATrapIsNamedAndCanBeFollowed(t *testing.T) {
+	traps := simulate(t, crawler.Crawler{}, calendar()).stats.Traps
+	require.NotEmpty(t, traps)
+	assert.Equal(t, []string{"y", "n"}, traps[0].Params)
+	assert.Contains(t, traps[0].Example, "?y=")
+
+	o := simulate(t, crawler.Crawler{FollowTraps: true, MaxPages: 2500}, calendar())
+	assert.Equal(t, map[int]int64{200: 2500}, o.stats.Statuses)
+}
+
+func TestASeedOrASitemapsURLIsNeverATrap(t *testing.T) {
+	site, repeats := calendar(), strings.Repeat("/a", 9)
+	var listed strings.Builder
+	for year := range 900 {
+		fmt.Fprintf(&listed, "http://a/?y=%d&n=1\n", year)
+	}
+	site["/sitemap.xml"] = Text(listed.String())
+	o := simulate(t, crawler.Crawler{Sitemaps: true}, site, "http://a/", "http://a"+repeats)
+	assert.Subset(t, o.Pages(), append(strings.Fields(listed.String()), "http://a"+repeats))
+}
+
+func TestATrapCostsTheSamePagesHoweverTheCrawlIsBrokenUp(t *testing.T) {
+	fetched := func(limits ...int) []string {
+		web := New(shop)
+		synctest.Test(t, func(t *testing.T) {
+			c := crawler.Crawler{Transport: web, Frontier: new(frontier.Memory)}
+			for _, c.MaxPages = range limits {
+				collect(t, c, nil, "http://a/")
+			}
+		})
+		return slices.Sorted(slices.Values(web.Pages()))
+	}
+	assert.Equal(t, fetched(0), fetched(100, 333, 500, 0))
+}

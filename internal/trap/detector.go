@@ -1,0 +1,205 @@
+package trap
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/crawl/crawl/internal/urls"
+)
+
+const (
+	// A class is in doubt after doubtAfter stale pages in a row, and a trap after trapAfter.
+	doubtAfter, trapAfter = 50, 300
+	// One page in sampleEvery is read, or fewer if they are large.
+	sampleEvery, bytesPerSkip = 47, 512
+	// A family that is still bringing news after watchFor pages goes back to being sampled.
+	watchFor     = 32
+	mostFamilies = 32
+
+	contentBytes, termBytes = 8 << 10, 2 << 10
+	// thinnest keeps one block in sixteen. A streak is long enough that real pages still show one.
+	thinnest = 4
+)
+
+// A class is a part of a family that has a verdict of its own.
+type class int
+
+const (
+	// familiarFromStale is the usual trap: a stale page's link that only recombines known words.
+	familiarFromStale class = iota
+	novelFromStale
+	// familiarFromNews counts only once the family has proved to hold a trap.
+	familiarFromNews
+	novelFromNews
+)
+
+// A Detector watches one host. The zero value is ready. Its JSON form is stored.
+type Detector struct {
+	Families []*family `json:"families,omitempty"`
+	// Content holds the blocks and the links' words that have been seen, but only one in 2^Thinning.
+	Content  filter `json:"content,omitzero"`
+	Thinning int    `json:"thinning,omitempty"`
+	// Terms holds the words of the URLs that have been read.
+	Terms filter `json:"terms,omitzero"`
+}
+
+type family struct {
+	Name    string             `json:"name"`
+	Watched int                `json:"watched"`
+	Streaks [novelFromNews]int `json:"streaks"`
+}
+
+func (f *family) longest() int { return slices.Max(f.Streaks[:]) }
+
+func (f *family) isTrap(c class) bool { return c != novelFromNews && f.Streaks[c] >= trapAfter }
+
+func (d *Detector) find(link string) *family {
+	if len(d.Families) == 0 {
+		return nil
+	}
+	name := FamilyOf(link)
+	if i := slices.IndexFunc(d.Families, func(f *family) bool { return f.Name == name }); i >= 0 {
+		return d.Families[i]
+	}
+	return nil
+}
+
+func classOf(familiar, fromStale bool) class {
+	switch {
+	case familiar && fromStale:
+		return familiarFromStale
+	case fromStale:
+		return novelFromStale
+	case familiar:
+		return familiarFromNews
+	}
+	return novelFromNews
+}
+
+// IsTrap reports whether a URL is not worth requesting. FromStale says that a stale page led to it.
+func (d *Detector) IsTrap(link string, fromStale bool) bool {
+	f := d.find(link)
+	if f == nil || f.longest() < trapAfter {
+		return false
+	}
+	familiar := !slices.ContainsFunc(termsOf(link), func(term uint64) bool { return !d.Terms.has(term) })
+	return f.isTrap(classOf(familiar, fromStale))
+}
+
+// Doubts reports whether a URL's family may be a trap, so that other URLs should go first.
+func (d *Detector) Doubts(link string) bool {
+	f := d.find(link)
+	return f != nil && f.longest() >= doubtAfter
+}
+
+// NearsVerdict reports whether any page may be the one that proves a trap.
+func (d *Detector) NearsVerdict() bool {
+	return slices.ContainsFunc(d.Families, func(f *family) bool {
+		return slices.ContainsFunc(f.Streaks[:], func(streak int) bool { return streak >= doubtAfter && streak < trapAfter })
+	})
+}
+
+// A Page is one that was served.
+type Page struct {
+	URL  string
+	Body []byte
+	// Number counts the host's pages.
+	Number    int64
+	FromStale bool
+	// Links yields the URLs that it leads to. It is called only for a family under watch.
+	Links iter.Seq[string]
+}
+
+// Observe takes in a page. It reports whether that was stale, and whether the detector has changed.
+func (d *Detector) Observe(p *Page) (stale, changed bool) {
+	f := d.find(p.URL)
+	if f == nil && !p.FromStale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0 {
+		return false, false
+	}
+	d.makeRoom()
+	own, familiar := ownWordsOf(p.URL), true
+	for _, term := range termsOf(p.URL) {
+		familiar = !d.Terms.add(term, termBytes) && familiar
+	}
+	stale = !d.addContent(blocksOf(p.Body, &own))
+	if f == nil {
+		if stale || familiar {
+			d.watch(p.URL)
+		}
+		return false, true
+	}
+	stale = !d.addContent(linkWords(p, &own)) && stale
+	d.count(f, classOf(familiar, p.FromStale), stale)
+	return stale, true
+}
+
+func (d *Detector) addContent(hashes iter.Seq[uint64]) (news bool) {
+	for hash := range hashes {
+		if hash&(1<<d.Thinning-1) != 0 {
+			continue
+		}
+		if d.Content.full() { // it would take new blocks for known ones
+			return true
+		}
+		news = d.Content.add(hash, contentBytes) || news
+	}
+	return news
+}
+
+// linkWords yields a hash for each word of a page's links to other shapes of URL, but for those of its own.
+func linkWords(p *Page, own *ownWords) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		shape := ShapeOf(p.URL)
+		for link := range p.Links {
+			if urls.Host(link) != urls.Host(p.URL) || ShapeOf(link) == shape {
+				continue
+			}
+			for word := range wordsOf(urls.Target(link)) {
+				if !looksRandom(word) && !own.has([]byte(word)) && !yield(xxh3.HashStringSeed(word, 1)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// makeRoom forgets what is full. That errs towards news, and so towards fetching.
+func (d *Detector) makeRoom() {
+	if d.Terms.full() {
+		d.Terms.clear()
+	}
+	if d.Content.full() {
+		d.Content.clear()
+		if d.Thinning = min(d.Thinning+1, thinnest); len(d.Families) == 0 {
+			d.Thinning = 0
+		}
+	}
+}
+
+func (d *Detector) watch(link string) {
+	if len(d.Families) == mostFamilies {
+		least := slices.MinFunc(d.Families, func(a, b *family) int { return a.longest() - b.longest() })
+		d.forget(least)
+	}
+	d.Families = append(d.Families, &family{Name: FamilyOf(link)})
+}
+
+func (d *Detector) forget(f *family) {
+	d.Families = slices.DeleteFunc(d.Families, func(other *family) bool { return other == f })
+}
+
+func (d *Detector) count(f *family, c class, stale bool) {
+	f.Watched++
+	switch {
+	case c == novelFromNews || f.isTrap(c):
+	case !stale:
+		f.Streaks[c] = 0
+	case c != familiarFromNews || f.longest() >= trapAfter:
+		f.Streaks[c]++
+	}
+	if c == novelFromNews && !stale && f.Watched >= watchFor && f.longest() < doubtAfter/4 {
+		d.forget(f)
+	}
+}
