@@ -146,3 +146,16 @@ func TestWhatScriptsLoadIsSavedAndFound(t *testing.T) {
 	assert.Equal(t, "3p", titleWhenServed(t, browser, filepath.Join(dir, "a"), "shop/tea~.html"))
 	assert.NotContains(t, files["a/index.html"], "<script")
 }
+
+func TestASeedWithARouteSavesItsDocument(t *testing.T) {
+	dir := t.TempDir()
+	m, err := mirror.Open(dir, mirror.Options{})
+	require.NoError(t, err)
+	defer m.Close()
+	c := crawler.Crawler{Renderer: openBrowser(t), Transport: testweb.New(testweb.Site{"/": testweb.HTML("app")}), Plugins: []crawler.Plugin{m.Plugin()}}
+	_, err = c.Run(t.Context(), nil, "https://a/#/cart")
+	require.NoError(t, err)
+	result, err := m.Finish([]string{"https://a/#/cart"})
+	require.NoError(t, err)
+	assert.Equal(t, mirror.Result{Files: 1, Start: []string{filepath.Join(dir, "a", "index.html")}}, result)
+}

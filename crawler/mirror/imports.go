@@ -13,15 +13,19 @@ import (
 // rewriteImportMap writes a map anew, without its hashes, which rewritten modules no longer have.
 func (r *rewriter) rewriteImportMap(text *scan.Link) {
 	var site importmap.Map
-	if !json.Valid(text.Value) {
+	if r.spent > maxLinkBytes || !json.Valid(text.Value) {
 		return
 	}
-	site.Add(text.Value, &r.resolver)
+	if site.Add(text.Value, &r.resolver); site.Cut() {
+		r.spent += maxLinkBytes
+		return
+	}
 	local := importmap.Map{Imports: r.localEntries(site.Imports), Scopes: map[string]importmap.Entries{}}
 	for scope, entries := range site.Scopes {
 		local.Scopes[r.localSpecifier(scope)] = r.localEntries(entries)
 	}
 	if rewritten, err := json.Marshal(local); err == nil { // which escapes what would end the element
+		r.spent += len(rewritten)
 		r.replace(text.Start, text.End, escapeBeyondASCII(string(rewritten), escapeForScript))
 	}
 }
@@ -46,10 +50,12 @@ func (r *rewriter) localEntries(site importmap.Entries) importmap.Entries {
 func (r *rewriter) addRenamed(local importmap.Entries, prefix, url string) {
 	folder := folderFor(url)
 	for _, e := range r.catalogue.modulesUnder(url) {
+		if r.spent += len(prefix) + len(e.url); r.spent > maxLinkBytes {
+			return
+		}
 		rest := e.url[len(url):]
-		if name, _ := r.catalogue.findLink([]byte(e.url)); name != "" && name != folder+rest && r.spent <= maxLinkBytes {
+		if name, _ := r.catalogue.findLink([]byte(e.url)); name != "" && name != folder+rest {
 			local[prefix+rest] = r.specifierFor(name)
-			r.spent += len(prefix) + len(rest) + len(name)
 		}
 	}
 }

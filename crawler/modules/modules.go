@@ -7,9 +7,11 @@ package modules
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/failure"
 	"github.com/crawl/crawl/internal/fetch"
 	"github.com/crawl/crawl/internal/importmap"
 	"github.com/crawl/crawl/internal/scan"
@@ -22,6 +24,8 @@ const maxCarried = 64 << 10
 // Plugin queues imports as assets. A module has its page's import map as its [crawler.Page.Data],
 // if it needs that to be read, so a stored crawl can resume anywhere.
 func Plugin() crawler.Plugin { return crawler.Plugin{Process: process} }
+
+var errTooManyImports = errors.New("the imports are over 128 MiB, or their map over 4 MiB; the rest were not followed")
 
 var scanners = sync.Pool{New: func() any { return new(scan.Scanner) }}
 
@@ -38,6 +42,9 @@ func process(_ context.Context, p *crawler.Page) error {
 		i.readScript(scanner.JS(p.Body))
 	} else {
 		i.readPage(scanner.HTML(p.Body, scan.Options{Charset: p.Charset(), Scripts: true, XML: p.ContentType != "text/html"}))
+	}
+	if i.spent > maxFollowed || i.imports.Cut() {
+		p.Err = failure.New(crawler.ErrTooLarge, errTooManyImports)
 	}
 	return nil
 }
@@ -81,21 +88,23 @@ func (i *importer) readPage(found *scan.Result) {
 
 func (i *importer) followImports(found *scan.Result) {
 	for _, link := range found.Links {
-		switch link.Syntax {
-		case scan.Specifier:
+		switch {
+		case i.spent > maxFollowed:
+			return
+		case link.Syntax == scan.Specifier:
 			i.follow(i.imports.Resolve(string(link.Value), i.page.URL, &i.base))
-		case scan.ScriptURL:
+		case link.Syntax == scan.ScriptURL:
 			i.follow(string(link.Value))
 		}
 	}
 }
 
-// maxFollowed bounds what one file may have the crawl hold: its imports' URLs, each with its copy of the map.
+// maxFollowed bounds what one file may have the crawl hold: its imports' URLs at their longest, each with its copy of the map.
 const maxFollowed = 128 << 20
 
 func (i *importer) follow(link string) {
 	p := i.page
-	if i.spent += len(link) + len(p.URL) + len(i.carried); link != "" && i.spent <= maxFollowed {
+	if i.spent += len(link) + urls.MaxLength + len(i.carried); link != "" && i.spent <= maxFollowed {
 		_ = p.Follow(link, crawler.FoundAt(p.URL, p.Depth+1, crawler.KindAsset), crawler.Data(i.carried)) // such as node:fs
 	}
 }

@@ -19,7 +19,15 @@ type Map struct {
 	Imports Entries `json:"imports,omitempty"`
 	// Scopes are entries for the modules at or under a URL.
 	Scopes map[string]Entries `json:"scopes,omitempty"`
+
+	size int
 }
+
+// MaxBytes bounds a map's text, and its resolved URLs, which a long base could multiply.
+const MaxBytes = 4 << 20
+
+// Cut reports that the map passed [MaxBytes], and lacks entries.
+func (m *Map) Cut() bool { return m.size > MaxBytes }
 
 // IsURL tells a specifier that is a URL from a bare one, which only a map gives a meaning.
 func IsURL(specifier string) bool {
@@ -31,25 +39,31 @@ func IsURL(specifier string) bool {
 // Add reads the text of a script element. As in a browser, an earlier entry wins, and a bad one is left out.
 // An address that is no http URL, such as a data: one, stays as it is.
 func (m *Map) Add(text []byte, base *urls.Resolver) {
+	if m.size += len(text); m.Cut() {
+		return
+	}
 	var written Map
 	_ = json.Unmarshal(text, &written) // which goes on after a value of the wrong type
-	m.Imports = m.Imports.with(written.Imports, base)
+	m.Imports = m.merge(m.Imports, written.Imports, base)
 	for scope, entries := range written.Scopes {
 		if m.Scopes == nil {
 			m.Scopes = map[string]Entries{}
 		}
 		url := resolve(scope, base)
-		m.Scopes[url] = m.Scopes[url].with(entries, base)
+		if m.size += len(url); !m.Cut() {
+			m.Scopes[url] = m.merge(m.Scopes[url], entries, base)
+		}
 	}
 }
 
-func (e Entries) with(written Entries, base *urls.Resolver) Entries {
+func (m *Map) merge(e, written Entries, base *urls.Resolver) Entries {
 	if e == nil {
 		e = Entries{}
 	}
 	for name, address := range written {
-		if name = canonical(name, base); e[name] == "" && (IsURL(address) || strings.Contains(address, ":")) {
+		if name = canonical(name, base); !m.Cut() && e[name] == "" && (IsURL(address) || strings.Contains(address, ":")) {
 			e[name] = resolve(address, base)
+			m.size += len(name) + len(e[name])
 		}
 	}
 	return e

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 )
@@ -35,8 +36,10 @@ func (s *Scanner) readLazyAttributes() {
 			continue
 		}
 		switch name = name[len(datasetPrefix):]; {
-		case embeds && (hasSuffixFold(name, "src") || isOneOf(name, lazySources)):
-			s.addLazy(s.decode(value), value, kind)
+		case hasSuffixFold(name, "src") || isOneOf(name, lazySources):
+			if embeds || namesPicture(value.of(z.b)) {
+				s.addLazy(s.decode(value), value, kind)
+			}
 		case !assets:
 		case embeds && (hasSuffixFold(name, "srcset") || isOneOf(name, lazySets)), equalFold(name, "bgset"):
 			if set := s.decode(value); mayBeURL(set.text) {
@@ -61,6 +64,14 @@ func (s *Scanner) addLazyBackground(at span) {
 	} else if !bytes.ContainsAny(trimSpace(value.text), "(#"+whiteSpace) {
 		s.addLazy(value, at, Asset)
 	}
+}
+
+var pictureEndings = []string{".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif", ".svg"}
+
+// namesPicture is for an element such as a div, whose data-src may be anything.
+func namesPicture(url []byte) bool {
+	path := url[:find(url, 0, '?')]
+	return slices.ContainsFunc(pictureEndings, func(ending string) bool { return hasSuffixFold(path, ending) })
 }
 
 // mayBeURL rules out what else such attributes hold: a word such as "true", JSON, and patterns such as "{width}.jpg".

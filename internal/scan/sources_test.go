@@ -31,7 +31,7 @@ var sourcesOfLinks = map[string]struct{ body, want string }{
 	"previews":             {`<meta property=og:image content=1><meta content=2 name=Twitter:Image><meta property=og:image:width content=no>`, "+1 +2"},
 	"lazy pictures":        {`<img DATA-SRC=/1 data-lazy-srcset="/2 1x, /3 2x" data-original='4.png'><source data-srcset=/5><video data-poster=/6>`, "+/1 +/2 +/3 +4.png +/5 +/6"},
 	"lazy frame":           {`<iframe data-src=/1></iframe>`, "/1"},
-	"lazy backgrounds":     {`<div data-bg=/1><p data-background-image="url('2')"><p data-bg="rgba(0,0,0,.5)"><p data-bg=dark>`, "+/1 +2"},
+	"lazy backgrounds":     {`<div data-bg=/1><p data-background-image="url('2')"><p data-bg="rgba(0,0,0,.5)"><p data-bg=dark><p data-src=3.JPG?x>`, "+/1 +2 +3.JPG?x"},
 	"other data":           {`<img data-lazy=true data-src="/{width}.png" data-id=/no><div data-src=/no>`, ""},
 	"relations": {`<link rel=author href=1><link rel="shortcut icon" href=2><link rel=apple-touch-icon href=3><link rel=pingback href=no>` +
 		`<link rel=modulepreload href=4><link rel="license" href=5>`, "~1 +2 +3 +4 ~5"},

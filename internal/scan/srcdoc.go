@@ -27,6 +27,10 @@ func (s *Scanner) readSrcdoc() {
 	s.result.HasModule = s.result.HasModule || found.HasModule
 	tags := doc // a second cursor, since many links may share a tag
 	for _, link := range found.Links {
+		if len(s.result.Links) == MaxLinks {
+			s.result.Cut = true
+			break
+		}
 		start := len(s.values)
 		if found.Base != nil && link.Syntax != Specifier {
 			s.values = append(s.values, baseFor(trimSpace(link.Value), trimSpace(found.Base.Value))...)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,10 +27,13 @@ func (e *excerpt) idOf(n *node) string {
 	return e.ids[n]
 }
 
+// styleRounds bounds a chain of rules that each name an element with a class of its own.
+const styleRounds = 4
+
 func (e *excerpt) markup() string {
 	// Writing finds what else is needed, so a first draft is thrown away.
 	var out strings.Builder
-	for done, round := 0, 0; done < len(e.needed) && round < maxDepth; round++ {
+	for done, round := 0, 0; done < len(e.needed) && round < styleRounds; round++ {
 		for ; done < len(e.needed); done++ {
 			e.write(&out, e.needed[done])
 		}
@@ -105,43 +107,4 @@ func (e *excerpt) renameURLs(value string) string {
 		}
 		return url
 	})
-}
-
-// A rule styles classes. Drawing programs write no other kind, and another could restyle the page.
-type rule struct {
-	classes      []string
-	declarations string
-}
-
-var (
-	comment       = regexp.MustCompile(`(?s)/\*.*?\*/`)
-	ruleSet       = regexp.MustCompile(`([^{}]*)\{((?:[^{}]|\{[^{}]*\})*)\}`)
-	classSelector = regexp.MustCompile(`^\s*\.([\w-]+)\s*$`)
-)
-
-func readRules(style string) (rules []rule) {
-	for _, set := range ruleSet.FindAllStringSubmatch(comment.ReplaceAllString(style, ""), -1) {
-		var classes []string
-		for selector := range strings.SplitSeq(set[1], ",") {
-			if class := classSelector.FindStringSubmatch(selector); class != nil {
-				classes = append(classes, class[1])
-			}
-		}
-		if classes != nil {
-			rules = append(rules, rule{classes, set[2]})
-		}
-	}
-	return rules
-}
-
-func (e *excerpt) writeStyle(out *strings.Builder) {
-	var style strings.Builder
-	for _, r := range e.sheet.rules {
-		if slices.ContainsFunc(r.classes, func(class string) bool { return e.classes[class] }) {
-			fmt.Fprintf(&style, ".%s{%s}", e.prefix+strings.Join(r.classes, ",."+e.prefix), e.renameURLs(r.declarations))
-		}
-	}
-	if style.Len() > 0 {
-		out.WriteString("<style>" + html.EscapeString(style.String()) + "</style>")
-	}
 }

@@ -38,11 +38,13 @@ type Sheet struct {
 	root  *node
 	byID  map[string]*node
 	rules []rule
+	// rulesFor has the indexes of each class's rules.
+	rulesFor map[string][]int
 }
 
 // Read parses an SVG file.
 func Read(r io.Reader) (*Sheet, error) {
-	s := &Sheet{byID: map[string]*node{}}
+	s := &Sheet{byID: map[string]*node{}, rulesFor: map[string][]int{}}
 	d := xml.NewDecoder(r)
 	d.Strict, d.Entity, d.CharsetReader = false, xml.HTMLEntity, charset.NewReaderLabel
 	for s.root == nil {
@@ -66,7 +68,7 @@ func (s *Sheet) readElement(d *xml.Decoder, start xml.StartElement, depth int) (
 	case name == "style":
 		var text string
 		err := d.DecodeElement(&text, &start)
-		s.rules = append(s.rules, readRules(text)...)
+		s.addRules(text)
 		return nil, err
 	case !slices.Contains(drawn, name) && !filterPrimitive.MatchString(name), space != svgSpace && strings.Contains(space, "/"):
 		return nil, d.Skip()
