@@ -48,7 +48,7 @@ func (s *Site) countClicks(links *spool.Spool) {
 					continue
 				}
 				n := s.node(end)
-				if n.flags |= linked; to > 0 && from.nearness > 0 {
+				if n.traits |= linked; to > 0 && from.nearness > 0 {
 					n.nearness = max(n.nearness, from.nearness-1)
 				}
 			}

@@ -3,7 +3,6 @@ package audit
 import (
 	"net/http"
 	"path/filepath"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -43,7 +42,7 @@ func (a *Auditor) readPage(v *check.Visit) {
 	a.links.Add(links)
 	addVersions(&s.translations.inPages, v.ID, versions)
 	if p.Refresh == "" {
-		if s.all.add(p.NoIndex); !strings.Contains(p.URL, "?") {
+		if s.all.add(p.NoIndex); !looksGenerated(p.URL) {
 			s.plain.add(p.NoIndex)
 		}
 	}
@@ -55,7 +54,7 @@ func (a *Auditor) readPage(v *check.Visit) {
 
 // nodeOf also completes the page.
 func (a *Auditor) nodeOf(p *Page, v *check.Visit) node {
-	n := node{flags: read, title: hashOf(p.Title), description: hashOf(p.Description)}
+	n := node{traits: read, title: hashOf(p.Title), description: hashOf(p.Description)}
 	folder := a.options.Check.Folder
 	if len(p.Canonicals) > 0 && !folder.SameFile(p.URL, p.Canonicals[0]) {
 		if id := a.checker.ID(p.Canonicals[0]); id != v.ID && id != a.checker.ID(p.URL) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
+	"github.com/crawl/crawl/internal/urls"
 )
 
 var indexingRules = []Rule{{
@@ -134,7 +135,7 @@ var indexingRules = []Rule{{
 	Fix: "If the page should be found, remove noindex from its robots tag or its X-Robots-Tag header.",
 	Summary: func(s *Site, p *Summary, report Report) {
 		// Software marks its own views of a page so: forms to reply or edit, old revisions, sorted lists.
-		isView := strings.Contains(p.URL, "&") || strings.Contains(p.URL, "?") && p.Canonical != 0
+		isView := strings.ContainsAny(urls.Target(p.URL), "&:") || looksGenerated(p.URL) && p.Canonical != 0
 		if p.NoIndex && !isView && !p.InSitemap && !s.hidden() && s.Target(p.ID).Refresh == 0 {
 			report.Say("The page is noindex.")
 		}

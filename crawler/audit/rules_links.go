@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
@@ -51,10 +52,11 @@ var linkRules = []Rule{{
 	},
 }, {
 	Name: "link_to_redirect", Title: "Links to redirects", Severity: Notice,
-	Why: "The link works, at the cost of one more request.",
+	Why: "The address has moved for good, and the link costs one more request.",
 	Fix: "Link to the final address.",
 	Link: func(s *Site, l *check.Link, report Report) {
-		if ownRedirects(s, l) == 1 {
+		// After a temporary redirect, the link is still the right one.
+		if status := s.Target(l.To).Status; ownRedirects(s, l) == 1 && (status == http.StatusMovedPermanently || status == http.StatusPermanentRedirect) {
 			report.Say("The link redirects to %s.", s.Target(l.End).URL)
 		}
 	},
@@ -82,8 +84,8 @@ var linkRules = []Rule{{
 	Fix: "Remove nofollow. To keep the target out of search, give that page noindex.",
 	Content: func(p *Page, report Report) {
 		for _, a := range p.markup.noFollow {
-			// Software marks its links to reply, edit and sort this way, and those have a query.
-			if f := p.At(a); f.URL != "" && urls.Host(f.URL) == urls.Host(p.URL) && f.URL != p.URL && !strings.Contains(f.URL, "?") {
+			// Software marks its links to reply, edit and sort this way.
+			if f := p.At(a); f.URL != "" && urls.Host(f.URL) == urls.Host(p.URL) && f.URL != p.URL && !looksGenerated(f.URL) {
 				f.Message = "The link to one of the site's own pages is marked nofollow."
 				report(f)
 			}
@@ -101,7 +103,7 @@ func faultOfKind(kind crawler.ErrorKind) func(*Site, *check.Link, Report) {
 
 // ownRedirects counts the redirects that the site itself gives a sound link.
 func ownRedirects(s *Site, l *check.Link) (n int) {
-	if l.Fault != nil {
+	if l.Fault != nil || s.isView(l.URL) {
 		return 0
 	}
 	for t := s.Target(l.To); n < l.Redirects && !t.Outside; t = s.Target(t.Redirect) {

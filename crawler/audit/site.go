@@ -16,14 +16,14 @@ type node struct {
 	title, description, content uint64
 	sketch                      sketch
 	canonical                   check.ID // unless it is the page itself
-	flags                       flag
+	traits                      trait
 	nearness                    uint8 // maxClicks+1 less the clicks from the start, or zero if there are more
 }
 
-type flag uint16
+type trait uint16
 
 const (
-	read flag = 1 << iota // it is an HTML page of the site, and has a Summary
+	read trait = 1 << iota // it is an HTML page of the site, and has a Summary
 	indexable
 	noIndex
 	start
@@ -34,11 +34,11 @@ const (
 	sketched
 )
 
-func (n *node) is(f flag) bool { return n.flags&f != 0 }
+func (n *node) is(f trait) bool { return n.traits&f != 0 }
 
-func (n *node) set(f flag, on bool) {
-	if n.flags &^= f; on {
-		n.flags |= f
+func (n *node) set(f trait, on bool) {
+	if n.traits &^= f; on {
+		n.traits |= f
 	}
 }
 
@@ -55,7 +55,7 @@ type Site struct {
 	home         string
 	hosts        map[string]*host // by origin
 	heavy        map[check.ID]int64
-	all, plain   noIndexCount // plain has the URLs without a query
+	all, plain   noIndexCount // plain has the URLs that do not look generated
 	notFound     *node        // the answer to a URL that cannot exist, if that was 200
 	sitemaps     sitemaps
 	translations translations
@@ -86,14 +86,17 @@ func (c *noIndexCount) add(hidden bool) {
 func (c noIndexCount) isMost() bool { return c.pages >= 10 && 5*c.noIndex >= 4*c.pages }
 
 // hidden reports whether nearly the whole site is noindex. A wiki has many
-// such views of each page, so URLs with a query count only if the start is noindex too.
+// such views of each page, so URLs that look generated count only if the start is noindex too.
 func (s *Site) hidden() bool {
 	return s.plain.isMost() || s.all.isMost() && s.node(s.final(s.checker.ID(s.home))).is(noIndex)
 }
 
-// isView reports whether a page is another's print version, old revision or the like: it has a query, and may not be indexed.
+// looksGenerated reports whether a URL has a query, or a wiki's namespace such as Special: in its path.
+func looksGenerated(url string) bool { return strings.ContainsAny(urls.Target(url), "?:") }
+
+// isView reports whether a page is one that software derives from others, such as an old revision, and may not be indexed.
 func (s *Site) isView(url string) bool {
-	if !strings.Contains(url, "?") {
+	if !isAbsolute(url) || !looksGenerated(url) {
 		return false
 	}
 	n := s.node(s.checker.ID(url))
@@ -169,7 +172,7 @@ func (s *Site) join() {
 	s.markSoft404s()
 	for id := range s.sitemaps.all() {
 		n := s.node(s.same(id))
-		n.flags |= inSitemap
+		n.traits |= inSitemap
 		s.hasSitemap = s.hasSitemap || n.is(read)
 	}
 	s.translations.join(s)
@@ -197,6 +200,6 @@ func (s *Site) markSoft404s() {
 		if givesHome && (!n.is(indexable) || n.content != s.notFound.content || url == urls.Path(s.home) || strings.HasPrefix(path.Base(url), "index.")) {
 			continue
 		}
-		n.flags = n.flags&^indexable | soft404
+		n.traits = n.traits&^indexable | soft404
 	}
 }
