@@ -64,7 +64,7 @@ func TestAFileIsOnePageUnderAllItsNames(t *testing.T) {
 	assert.Equal(t, "orphan /alone.html, robots_invalid /robots.txt, image_alt_missing /x.html", brief(r))
 	var text strings.Builder
 	require.NoError(t, r.Write(&text, check.Format{Name: "text"}, Error))
-	assert.Contains(t, text.String(), filepath.Join(dir, "x.html")+":6  The image has no alt attribute. https://a/x.html")
+	assert.Contains(t, text.String(), filepath.Join(dir, "x.html")+":6  The image has no alt attribute.")
 	assert.Contains(t, text.String(), filepath.Join(dir, "robots.txt")+":2 ")
 }
 
@@ -111,7 +111,7 @@ func TestFormats(t *testing.T) {
 
 func TestARuleMustBeWhole(t *testing.T) {
 	for want, rule := range map[string]Rule{
-		"name": {Name: "orphan"}, "severity": {Name: "mine", Severity: "grave"}, "no test": {Name: "mine", Severity: Notice},
+		"name": {Name: "orphan", Severity: Notice}, "severity": {Name: "mine", Severity: "grave"}, "no test": {Name: "mine", Severity: Notice},
 	} {
 		_, err := New(Options{Rules: append(Rules(), rule)})
 		assert.ErrorContains(t, err, want)

@@ -47,8 +47,8 @@ func (s *Site) countClicks(links *spool.Spool) {
 				if end == id {
 					continue
 				}
-				n := s.node(end)
-				if n.traits |= linked; to > 0 && from.nearness > 0 {
+				n := s.node(end) // a script often offers the versions that only hreflang names
+				if n.traits |= linked; from.nearness > 0 && (to > 0 || s.translations.names(id, end)) {
 					n.nearness = max(n.nearness, from.nearness-1)
 				}
 			}

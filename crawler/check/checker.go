@@ -64,8 +64,9 @@ type Checker struct {
 
 	mu       sync.Mutex
 	targets  targets
-	open     spool.Spool     // a record for each source that has open links
-	wanted   map[ID][]string // the fragments that links name in outside pages that are yet to come
+	open     spool.Spool      // a record for each source that has open links
+	wanted   map[ID][]string  // the fragments that links name in outside pages that are yet to come
+	opened   map[spelling]int // reused: where each is among one page's open links
 	sitemaps map[string]*Source
 	seeds    []ID
 	links    int64
@@ -184,7 +185,7 @@ func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) 
 	}
 	if sitemap := c.sitemaps[p.Referrer]; sitemap != nil {
 		if c.links++; !c.isFine(address{to: v.ID}) {
-			entry := openLink{address: address{to: v.ID}, link: &crawler.Link{}, count: 1}
+			entry := openLink{spelling: spelling{address: address{to: v.ID}}, link: &crawler.Link{}, count: 1}
 			c.open.Add(entry.appendTo(startRecord(nil, sitemap), nil))
 		}
 	}

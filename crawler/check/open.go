@@ -16,22 +16,28 @@ type address struct {
 	embedded bool // the fragment is an asset's, and names no place to scroll to
 }
 
+// A spelling is an address as a page writes it. written is the link's URL, unless that is its target's.
+type spelling struct {
+	address
+	written string
+}
+
+// mostReused bounds the map of a page's open links, since clearing it costs its whole size.
+const mostReused = 512
+
 // An openLink is the first on its page to an address that is not known to be fine.
 type openLink struct {
-	address
-	// written is the link's URL, unless that is its target's.
-	written string
-	link    *crawler.Link
-	count   int
+	spelling
+	link  *crawler.Link
+	count int
 }
 
 // openLinks gives a visit its Targets, and returns the links that must be judged later.
 func (c *Checker) openLinks(v *Visit) (open []openLink) {
-	type spelling struct {
-		address
-		written string
+	if len(c.opened) > mostReused || c.opened == nil {
+		c.opened = map[spelling]int{}
 	}
-	var seen map[spelling]int
+	clear(c.opened)
 	c.links += int64(len(v.Links))
 	v.Targets = make([]ID, len(v.Links))
 	for i := range v.Links {
@@ -48,14 +54,11 @@ func (c *Checker) openLinks(v *Visit) (open []openLink) {
 		if link.URL != c.targets.at(s.to).url {
 			s.written = link.URL
 		}
-		if first, repeated := seen[s]; repeated {
+		if first, repeated := c.opened[s]; repeated {
 			open[first].count++
 			continue
 		}
-		if seen == nil {
-			seen = map[spelling]int{}
-		}
-		seen[s], open = len(open), append(open, openLink{s.address, s.written, link, 1})
+		c.opened[s], open = len(open), append(open, openLink{s, link, 1})
 		c.wantAnchor(s.address, link.URL, v.URL)
 	}
 	return open
