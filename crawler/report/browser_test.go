@@ -42,6 +42,7 @@ func TestInABrowser(t *testing.T) {
 			"focus follows the view":                   testKeyboard,
 			"lists are saved for a spreadsheet":        testCSV,
 			"every view fits, with nothing cut off":    testFit,
+			"findings with one cause are one thing":    testCauses,
 			"an audit of a folder bears its own words": testAudit,
 		} {
 			t.Run(fmt.Sprint(name, " at ", width), func(t *testing.T) { test(t, screen{browser, width}) })
@@ -203,6 +204,19 @@ func testAudit(t *testing.T, s screen) {
 	b.click(".fix .url")
 	assert.Equal(t, []string{"/"}, b.texts("dialog[open] h2"))
 	assert.NotContains(t, read[string](b, `document.title + location.hash + document.body.innerText`), "invalid")
+}
+
+func testCauses(t *testing.T, s screen) {
+	site := siteOf(largeSite(60)...)
+	found := []Finding{{Rule: "duplicate", Page: "http://a/x", URL: "http://a/x"}, {Rule: "duplicate", Page: "http://a/y", URL: "http://a/x"}}
+	for i := range 20 {
+		page := fmt.Sprint("http://a/", i)
+		found = append(found, Finding{Rule: "broken_link", Page: page, URL: fmt.Sprint("http://a/gone#", i), Detail: "It fails."},
+			Finding{Rule: "in_sitemap", Page: page, URL: "http://a/sitemap.xml"})
+	}
+	site.Audit = &Audit{Findings: slices.Values(found)}
+	assert.Equal(t, []string{"/goneIt fails · on 20 pagesProbably one edit, in a template", "/sitemap.xmlon 20 pages, such as /0, /1", "/xon 2 pages: /x, /y"},
+		s.open(t, site).texts(".fix"))
 }
 
 func testMarkup(t *testing.T, s screen) {

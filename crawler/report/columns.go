@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/crawl/crawl/crawler/check"
 )
 
 // columns writes what the page's script reads. A row is an index into each column;
@@ -58,15 +60,28 @@ func folderName(path string) string {
 	return filepath.Base(cmp.Or(absolute, path))
 }
 
+// causeOf is the URL that is at fault: links to a dead page have one cause, whatever their fragments.
+func causeOf(f Finding) string {
+	if f.Rule == string(check.MissingAnchor) {
+		return f.URL
+	}
+	url, _, _ := strings.Cut(f.URL, "#")
+	return url
+}
+
 func (c *columns) writeFindings(audit *Audit) {
-	writeList(c.out, "findings", func(yield func([7]int32) bool) {
+	above := "" // the path above a folder is its owner's business, and a report is sent to others
+	if filepath.IsAbs(c.Folder) {
+		above, _ = filepath.Split(filepath.Clean(c.Folder))
+	}
+	writeList(c.out, "findings", func(yield func([8]int32) bool) {
 		if audit.Findings == nil {
 			return
 		}
 		for f := range audit.Findings {
 			page := c.rowOf(c.urls.add(cmp.Or(f.Page, f.URL, "/")))
-			if !yield([...]int32{c.ruleOf(f), page, c.rowOf(c.urls.add(f.URL)), int32(f.Line),
-				int32(c.phrases.of(f.Detail)), int32(c.phrases.of(f.Text)), int32(c.phrases.of(f.File))}) {
+			if !yield([...]int32{c.ruleOf(f), page, c.rowOf(c.urls.add(f.URL)), c.rowOf(c.urls.add(causeOf(f))), int32(f.Line),
+				int32(c.phrases.of(f.Detail)), int32(c.phrases.of(f.Text)), int32(c.phrases.of(strings.TrimPrefix(f.File, above)))}) {
 				return
 			}
 		}

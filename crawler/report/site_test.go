@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -60,7 +61,7 @@ type written struct {
 	Status, Outcome, Referrer []int
 	Links                     [][]byte
 	Chains                    [][]int
-	Findings                  [][7]int
+	Findings                  [][8]int
 	Rules                     [][5]string
 	Selected                  []struct{ Values map[string]string }
 }
@@ -197,6 +198,12 @@ func TestAnAuditsFindingsStandAlone(t *testing.T) {
 	w := dataOf(t, s)
 	assert.Equal(t, []string{"orphan /", "unlisted /unfetched /#x"}, w.found())
 	assert.Equal(t, about{Folder: "public", IsAudit: true, HasLinks: true}, w.About)
+}
+
+func TestAReportDoesNotTellWhereItsFolderLies(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "public")
+	w := dataOf(t, &Site{Folder: dir, Audit: &Audit{Findings: slices.Values([]Finding{{Page: "http://a/", File: filepath.Join(dir, "index.html")}})}})
+	assert.Equal(t, []string{"", filepath.Join("public", "index.html")}, w.Phrases)
 }
 
 func TestAFindingMayBeMilderThanItsRule(t *testing.T) {

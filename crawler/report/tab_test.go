@@ -58,6 +58,7 @@ func (s screen) open(t *testing.T, site *Site) tab {
 
 func (s screen) visit(t *testing.T, address string) tab {
 	ctx, cancel := chromedp.NewContext(s.browser)
+	require.NoError(t, chromedp.Do(ctx))
 	b, messages := tab{t, ctx}, chromedp.Console(ctx)
 	t.Cleanup(func() {
 		defer cancel()
@@ -75,7 +76,9 @@ func (s screen) visit(t *testing.T, address string) tab {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute) // a selector that never matches fails only its own test
+	defer cancel()
+	require.NoError(b.t, chromedp.Do(ctx, steps...))
 }
 
 func read[T any](b tab, expression string) T {

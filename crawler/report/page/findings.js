@@ -5,20 +5,24 @@ const rules = data.rules.map(([name, title, severity, why, fix]) => (
 const rankOf = (rule) => severities.indexOf(rule.severity);
 const linkRules = ["broken_link", "missing_anchor", "redirect_loop", "blocked_link"];
 
-// A finding's cause is the other URL concerned or, if there is none, what is said of it.
-const findings = data.findings.map(([rule, page, url, line, detail, text, file]) => {
-  const finding = { rule: rules[rule], page, url: url === page ? -1 : url, line, detail: phrases[detail], text: phrases[text], file: phrases[file] };
+// A finding's cause is the row of the other URL concerned. Where that is -1, what is said of it stands in.
+const findings = data.findings.map(([rule, page, url, cause, line, detail, text, file]) => {
+  const finding = { rule: rules[rule], page, url, cause, line, detail: phrases[detail], text: phrases[text], file: phrases[file] };
   finding.rule.findings.push(finding);
   return finding;
 });
 data.findings = null;
-const causeOf = (finding) => (finding.url >= 0 ? finding.url : finding.detail);
-const causeName = (finding) => (finding.url >= 0 ? addressOf(finding.url) : local(finding.detail));
+const causeOf = (finding) => (finding.cause >= 0 ? finding.cause : finding.detail);
+const causeName = (finding) => (finding.cause >= 0 ? addressOf(finding.cause) : local(finding.detail));
 const pageOf = (finding) => finding.page;
 const findingsOn = once(() => Map.groupBy(findings, pageOf));
 
 // What half of a site's pages have in common, they hardly have from their authors. Nor does anyone write one link twenty times.
-const isTemplate = (pages, { url }) => pages >= 3 && pages >= pageCount / 2 || url >= 0 && pages >= 20;
+// A URL that is not written in the pages, such as that of their sitemap, says nothing of their template.
+function isTemplate(pages, { rule, cause, line }) {
+  const isCommon = pages >= 3 && pages >= pageCount / 2;
+  return cause < 0 ? isCommon : (line > 0 || linkRules.includes(rule.name) || rule.name === "redirect_chain") && (isCommon || pages >= 20);
+}
 
 // fixesOf divides one rule's findings into things to fix, largest first. Each finding goes with
 // those that share its cause or with those that share its page, whichever are more.

@@ -19,7 +19,7 @@ function once(work) {
 function size(bytes) {
   const units = ["B", "kB", "MB", "GB", "TB"];
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
-  return `${rounded(bytes / 1000 ** power)} ${units[power]}`;
+  return `${rounded(bytes / 1000 ** power)}\u00a0${units[power]}`;
 }
 
 function duration(ms) {

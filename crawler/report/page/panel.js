@@ -42,7 +42,7 @@ function drawAddress(row) {
 }
 
 function drawPanel(row) {
-  const own = worstFirst(findingsOn().get(row) ?? []), isLink = (finding) => finding.url >= 0 && linkRules.includes(finding.rule.name);
+  const own = worstFirst(findingsOn().get(row) ?? []), isLink = (finding) => finding.url >= 0 && finding.url !== row && linkRules.includes(finding.rule.name);
   const redirects = rows.filter((from) => data.location[from] === row), sources = sourcesOf(row);
   panel.replaceChildren(make("div",
     make("header", hasRecord(row) ? statusBadge(row) : make("span"), button("control.close", () => panel.close(), "Close")),
@@ -56,7 +56,7 @@ function drawPanel(row) {
     panelList("page-findings", "Findings", own.filter((finding) => !isLink(finding)), drawOwnFinding, findingTable),
     data.metadata[row] > 0 && metadataSection(row),
     panelList("broken-links", "Broken links on this page", own.filter(isLink), drawLinkFinding, findingTable),
-    panelList("mentions", "Findings that name this URL", findings.filter(({ url }) => url === row), drawMention, findingTable),
+    panelList("mentions", "Findings that name this URL", findings.filter(({ page, cause }) => cause === row && page !== row), drawMention, findingTable),
     panelList("extracted", "Extracted data", selectedOf(row), (values) => make("div.entry", facts(Object.entries(values).map(([name, value]) => [name, asText(value)]))), () => urlTable([row])),
     panelList("redirects", "Redirected from", redirects, drawURLLine, urlTable),
     panelList("referrers", redirects.length ? "Pages that lead here" : "Linked from", sources, drawURLLine, urlTable),

@@ -19,7 +19,7 @@ const pageColumn = { key: "page", name: "Page to edit", kind: "main", value: ({ 
 const membersColumn = { key: "count", name: "Findings", kind: "number", value: ({ members }) => members.length, draw: ({ members }) => count(members.length) };
 
 function drawProblem(finding) {
-  return [finding.url >= 0 && make("div", urlLink(finding.url)),
+  return [targetLink(finding) && make("div", targetLink(finding)),
     make("div.note", dotted(detailOf(finding), finding.text && `“${finding.text}”`, placeOf(finding)))];
 }
 

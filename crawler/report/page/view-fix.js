@@ -2,7 +2,10 @@
 const fixesShown = 3, examplesShown = 2, pagesShown = 8;
 
 const placeOf = (finding) => (finding.file ? finding.file + (finding.line ? ":" + finding.line : "") : finding.line > 0 && "line " + finding.line);
-const detailOf = (finding) => capital(shortened(finding.detail));
+const detailOf = (finding) => capital(shortened(finding.detail)).replace(/\.$/, "");
+
+// targetLink is the other URL concerned, as it is written.
+const targetLink = ({ page, url, cause }) => url >= 0 && url !== page && urlLink(cause, nameOf(url));
 
 // membersView is the list of a fix's findings.
 function membersView({ members: [first], pages }) {
@@ -19,17 +22,18 @@ function drawFix(fix, total) {
   const { members, pages, template } = fix, [first] = members;
   if (pages > 1) {
     return make("div.fix",
-      make("div", first.url >= 0 ? urlLink(first.url) : detailOf(first)),
-      make("div.note", first.url >= 0 && first.detail && detailOf(first) + " · ", link("more", membersView(fix), "on " + plural(pages, "page")),
-        template ? make("span.badge.accent", first.url >= 0 ? "Probably one edit, in a template" : "Probably from a template") : examples(members.map(pageOf))));
+      make("div", first.cause >= 0 ? urlLink(first.cause) : detailOf(first)),
+      make("div.note", first.cause >= 0 && first.detail && detailOf(first) + " · ", link("more", membersView(fix), "on " + plural(pages, "page")),
+        template ? make("span.badge.accent", first.cause >= 0 ? "Probably one edit, in a template" : "Probably from a template") : examples(members.map(pageOf))));
   }
   if (members.length > 1) {
-    const share = members.length < total ? `${count(members.length)} of the ${count(total)}` : `All ${count(total)}`;
+    const share = members.length < total ? `${count(members.length)} of the ${count(total)}` : total === 2 ? "Both" : `All ${count(total)}`;
+    const causes = [...new Set(members.map(({ cause }) => cause).filter((cause) => cause >= 0))];
     return make("div.fix", make("div", urlLink(first.page)), make("div.note", link("more", membersView(fix), share), " are on this one page",
-      examples(members.map(({ url }) => url).filter((url) => url >= 0))));
+      causes.length > 0 && causes.length < members.length && `, and name ${plural(causes.length, "URL")}`, examples(causes)));
   }
-  return make("div.fix", make("div", urlLink(first.page), first.url >= 0 && [note(" → "), urlLink(first.url)]),
-    make("div.note", dotted(detailOf(first), placeOf(first))));
+  return make("div.fix", make("div", urlLink(first.page), targetLink(first) && [note(" → "), targetLink(first)]),
+    make("div.note", dotted(detailOf(first), first.line > 0 && placeOf(first))));
 }
 
 function extentOf(rule) {
@@ -50,7 +54,7 @@ function drawRule(rule, i) {
 function drawPagesToEdit() {
   const own = (list) => list.flatMap((rule) => rule.fixes().filter((fix) => !fix.template).flatMap((fix) => fix.members));
   const pages = pagesOf(own(failedRules.filter((rule) => rule.severity !== "notice")));
-  return pages.length > 0 && make("section", set(make("h3", "Pages to edit first"), { id: "pages-to-edit" }), make("div.card.lines",
+  return pages.length > 0 && make("section", make("h3", "Pages to edit first", make("small", "templates aside")), make("div.card.lines",
     pages.slice(0, pagesShown).map(({ page, counts }) => make("div.line", urlLink(page), countBadges(counts))),
     make("div.line", link("more", { view: "findings", by: "page" }, "All findings, by page"))));
 }
