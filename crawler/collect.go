@@ -160,7 +160,6 @@ func (c *collector) offer(e frontier.Entry, link admit.Link) {
 
 func (c *collector) offerEntry(e frontier.Entry) {
 	if len(e.Chain) > 0 {
-		e.Referrer = referrerAfterRedirect(&c.task.entry)
 		inheritRoute(&e, c.page)
 	}
 	c.offer(e, admit.Link{Kind: Kind(e.Kind), Depth: e.Depth})
