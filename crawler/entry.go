@@ -21,6 +21,7 @@ const (
 	cameBack        // the chain has had its one return to a URL
 	sentAside       // the last hop was a temporary redirect within the host
 	fromStale       // the page that led here brought nothing new
+	fromNews        // it was read, and brought something
 	listed          // a sitemap names the URL
 )
 

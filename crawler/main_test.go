@@ -48,7 +48,7 @@ func collect(t *testing.T, c crawler.Crawler, process crawler.Processor, seeds .
 	began := time.Now()
 	stats, err := c.Run(t.Context(), func(ctx context.Context, p *crawler.Page) error {
 		mu.Lock()
-		assert.NotContains(t, o.pages, p.URL)
+		assert.Nil(t, o.pages[p.URL], p.URL)
 		o.pages[p.URL] = p
 		mu.Unlock()
 		if process == nil {

@@ -138,6 +138,12 @@ func TestARestartBehindACachedRootCostsNoURL(t *testing.T) {
 	}
 }
 
+func TestAnOutageBehindACachedRootCostsOneWait(t *testing.T) {
+	o := simulate(t, crawler.Crawler{}, Site{"/": Links(fan(200)...), "*": outage(5*second, Reply(503, ""))})
+	assert.Equal(t, map[int]int64{200: 201}, o.stats.Statuses)
+	assert.Less(t, o.took, 20*second)
+}
+
 func TestWhenAURLThatAlwaysFailsIsGivenUp(t *testing.T) {
 	broken := Reply(503, "")
 	for name, c := range map[string]struct {

@@ -35,11 +35,21 @@ func refuseTrap(h *host, e *frontier.Entry) *Error {
 	if err := urls.Trap(e.URL); err != nil && (!named && !h.run.FollowTraps || len(e.URL) > urls.MaxLength) {
 		return failure.New(ErrTrap, err)
 	}
-	if named || h.run.FollowTraps || !h.polite.Traps().IsTrap(e.URL, e.Flags&fromStale != 0) {
+	if named || h.run.FollowTraps || !h.polite.Traps().IsTrap(e.URL, sourceOf(e)) {
 		return nil
 	}
 	h.run.counters.trapped(e.URL)
 	return failure.New(ErrTrap, errEndless)
+}
+
+func sourceOf(e *frontier.Entry) trap.Source {
+	switch {
+	case e.Flags&fromStale != 0:
+		return trap.Stale
+	case e.Flags&fromNews != 0:
+		return trap.News
+	}
+	return trap.Unread
 }
 
 // judgeLinks shows a finished page to its host's detector, and returns the entries that are still to be queued.
@@ -56,35 +66,41 @@ func judgeLinks(h *host, t *task, found []frontier.Entry) []frontier.Entry {
 	}
 	// A verdict holds from the page after the one that proves it, so that some URL has a record of it.
 	proved := len(detector.Families) > 0 && !detector.NearsVerdict()
-	stale, changed := detector.Observe(&trap.Page{URL: p.URL, Body: p.Body, Number: h.lease.done, FromStale: t.entry.Flags&fromStale != 0,
-		Links: func(yield func(string) bool) {
-			for _, link := range p.Links() {
-				if link.Err == nil && link.Kind == KindPage && !yield(link.Queued) {
-					return
-				}
-			}
-		}})
+	source, changed := detector.Observe(&trap.Page{URL: p.URL, Body: p.Body, Number: h.lease.done, From: sourceOf(&t.entry),
+		Links: func() []string { return pageLinks(p) }})
 	if changed {
 		h.polite.TrapsChanged()
 	}
-	if !stale {
+	if source == trap.Unread {
 		return found
 	}
 	for i := range found {
-		if e := &found[i]; e.Host == h.name && Kind(e.Kind) == KindPage {
-			// Under a depth limit, levels keep their order so that each page gets its true depth.
-			if e.Flags |= fromStale; detector.Doubts(e.URL) && h.run.MaxDepth == 0 {
-				e.Priority = min(e.Priority, -1)
-			}
+		switch e := &found[i]; {
+		case e.Host != h.name || Kind(e.Kind) != KindPage:
+		case source == trap.News:
+			e.Flags |= fromNews
+		case detector.Doubts(e.URL) && h.run.MaxDepth == 0: // under a limit, levels keep their order so that each page gets its true depth
+			e.Flags, e.Priority = e.Flags|fromStale, min(e.Priority, -1)
+		default:
+			e.Flags |= fromStale
 		}
 	}
 	return slices.DeleteFunc(found, func(e frontier.Entry) bool {
-		isTrap := proved && e.Flags&fromStale != 0 && detector.IsTrap(e.URL, true)
+		isTrap := proved && e.Flags&fromStale != 0 && detector.IsTrap(e.URL, trap.Stale)
 		if isTrap {
 			h.run.counters.trapped(e.URL)
 		}
 		return isTrap
 	})
+}
+
+func pageLinks(p *Page) (urls []string) {
+	for _, link := range p.Links() {
+		if link.Err == nil && link.Kind == KindPage {
+			urls = append(urls, link.Queued)
+		}
+	}
+	return urls
 }
 
 func (c *counters) trapped(url string) {

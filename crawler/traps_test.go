@@ -106,7 +106,7 @@ func TestACrawlEndsOnASiteThatMakesUpURLs(t *testing.T) {
 			o := simulate(t, crawler.Crawler{MaxPages: 30_000}, c.site)
 			assert.Equal(t, crawler.Finished, o.stats.End)
 			assert.Less(t, len(o.Pages()), 4000)
-			t.Log(len(o.Pages()), o.stats.Pages, o.stats.Traps)
+			t.Log(len(o.Pages()), o.stats.Pages)
 			assert.True(t, slices.ContainsFunc(o.Pages(), func(url string) bool { return strings.HasPrefix(url, "http://a"+c.real) }))
 			assert.Positive(t, o.stats.Errors[crawler.ErrTrap])
 			assert.NotEmpty(t, o.stats.Traps)
@@ -134,6 +134,7 @@ func TestASiteThatIsOnlyLargeIsCrawledWhole(t *testing.T) {
 	} {
 		assert.Equal(t, map[int]int64{200: size}, simulate(t, crawler.Crawler{}, made(page)).stats.Statuses, name)
 	}
+	assert.Len(t, simulate(t, crawler.Crawler{}, Site{"*": Tree(1500)}).Pages(), 1500, "pages that are alike, but mostly leaves")
 }
 
 func TestATrapIsNamedAndCanBeFollowed(t *testing.T) {

@@ -2,8 +2,12 @@ package redisfrontier
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/redis/rueidis"
@@ -35,9 +39,38 @@ func parseAddress(address string, o Options) (rueidis.ClientOption, string, erro
 		option.TLSConfig = o.TLS.Clone()
 		option.TLSConfig.ServerName = cmp.Or(o.TLS.ServerName, name)
 	}
+	if err := addCertificates(option.TLSConfig, u.Query()); err != nil {
+		return option, "", err
+	}
+	option.Sentinel.TLSConfig = option.TLSConfig
 	option.DisableCache, option.DisableRetry = true, true
 	option.PipelineMultiplex = -1  // one connection
 	option.AlwaysPipelining = true // or a call could not be cancelled
 	option.ReadBufferEachConn, option.WriteBufferEachConn = connectionBuffer, connectionBuffer
 	return option, (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String(), nil
+}
+
+// addCertificates reads the files that a URL's cert, key and cacert name, which are redis-cli's words.
+func addCertificates(config *tls.Config, query url.Values) error {
+	certificate, authority := query.Get("cert"), query.Get("cacert")
+	if config == nil && certificate+authority != "" {
+		return errors.New("the server's URL names a certificate, so it must start with rediss://")
+	}
+	if certificate != "" {
+		pair, err := tls.LoadX509KeyPair(certificate, cmp.Or(query.Get("key"), certificate))
+		if err != nil {
+			return fmt.Errorf("reading the client certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	if authority != "" {
+		text, err := os.ReadFile(authority)
+		if err != nil {
+			return fmt.Errorf("reading cacert: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+			return fmt.Errorf("%s holds no certificate in PEM form", authority)
+		}
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"regexp"
 	"sync/atomic"
 	"time"
@@ -68,7 +69,8 @@ func Open(ctx context.Context, address string, o Options) (*Frontier, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := server{shown: shown, logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler))}
+	s := server{shown: shown, logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler)), sockets: &sockets{open: map[string]net.Conn{}}}
+	option.DialCtxFn = s.sockets.dial
 	err = s.persist(ctx, min(o.Patience, shortPatience), func() (err error) {
 		s.client, err = rueidis.NewClient(option)
 		return err

@@ -28,8 +28,9 @@ var passingErrors = []string{"LOADING", "BUSY", "READONLY", "MASTERDOWN", "CLUST
 type server struct {
 	client rueidis.Client
 	// shown is the URL without its secrets.
-	shown  string
-	logger *slog.Logger
+	shown   string
+	logger  *slog.Logger
+	sockets *sockets
 }
 
 // A refusal is an error that trying again will not cure.
@@ -87,6 +88,9 @@ func (s *server) persist(ctx context.Context, patience time.Duration, call func(
 		if err == nil || !passing(err) || time.Since(began) >= patience {
 			return s.explain(err)
 		}
+		if errorCode(err) == "READONLY" { // the address may lead to the new primary by now
+			s.sockets.closeAll()
+		}
 		if !warned && time.Since(began) >= longPause {
 			warned = true
 			s.logger.Warn("waiting for the server", "server", s.shown, "cause", err.Error(), "limit", patience)
@@ -103,6 +107,9 @@ func (s *server) persist(ctx context.Context, patience time.Duration, call func(
 // It reads INFO, since hosted servers often forbid CONFIG.
 func (s *server) inspect(ctx context.Context) (appendOnly bool, err error) {
 	text, err := s.client.Do(ctx, s.client.B().Info().Build()).ToString()
+	if errorCode(err) == "NOPERM" { // INFO is among the @dangerous commands
+		return true, nil
+	}
 	if err != nil {
 		return false, err
 	}

@@ -40,8 +40,8 @@ func (a *Attempt) IsRetry(entry *frontier.Entry) bool { return entry.Attempts > 
 func (h *Host) BeforeTry(entry *frontier.Entry, a *Attempt) {
 	retried, judged := a.IsRetry(entry), h.judges(entry.URL)
 	a.mayFinish = retried || !judged
-	if retried && judged {
-		h.observe(&event{kind: resting, at: time.Now(), soon: a.Soon, final: h.inScope && !a.Soon && entry.Attempts >= h.crawl.Retries})
+	if last := entry.Attempts >= h.crawl.Retries; retried && judged {
+		h.observe(&event{kind: resting, at: time.Now(), soon: a.Soon, last: last, final: last && h.inScope && !a.Soon})
 	}
 }
 
@@ -150,10 +150,10 @@ func (h *Host) blameHost(entry *frontier.Entry, a *Attempt, givenUp bool) Step {
 // blameURL spends one of a URL's tries. If the host has only just recovered, the try did not count.
 func (h *Host) blameURL(entry *frontier.Entry, a *Attempt, recovered bool) Step {
 	e := &a.failure
-	// On a host that limits, the limiter's own status is not believed at once.
-	learned := h.queue.status().pace
-	if (recovered || e.final && learned.Gap > 0 && e.status == learned.LimitStatus) && !a.Soon {
-		e.kind = hostFailed
+	if (recovered || e.final && h.queue.doubtsLastTry(e.status)) && !a.Soon {
+		if recovered {
+			e.kind = hostFailed
+		}
 		return RetrySoon
 	}
 	_, trusted := h.queue.suspect(e, h.policy())

@@ -44,6 +44,12 @@ func (p *pace) suspect(e *event, policy policy) suspicion {
 	return inDoubt
 }
 
+// doubtsLastTry reports whether a URL gets one more try, after a longer rest: its status is
+// that of the host's limiter, or the host's probes have misled us before.
+func (p *pace) doubtsLastTry(status int) bool {
+	return p.Gap > 0 && status == p.LimitStatus || p.misled && p.streak.length < trustedStreak
+}
+
 // trusts reports whether a failure is one more of a section that is known to be closed.
 func (p *pace) trusts(e *event) bool {
 	s := &p.streak

@@ -48,6 +48,8 @@ type event struct {
 	probe               bool
 	// retried says that the URL has failed before, and soon that this try follows at once.
 	retried, soon bool
+	// last says that the URL has no tries left after this.
+	last bool
 	// afterPatience says that the host has outlasted its time-out, and then passed a probe.
 	afterPatience bool
 	// relented is the failure of a URL that has just worked after all.

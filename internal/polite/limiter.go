@@ -159,6 +159,12 @@ func (q *queue) restore(p storedPace) {
 	}
 }
 
+func (q *queue) doubtsLastTry(status int) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.pace.doubtsLastTry(status)
+}
+
 // suspect judges a failure. Trusted says that it is one more of a section that is known to be closed.
 func (q *queue) suspect(e *event, p policy) (_ suspicion, trusted bool) {
 	q.mu.Lock()

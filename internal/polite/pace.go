@@ -188,7 +188,7 @@ func (p *pace) restUntil(e *event, policy policy) time.Time {
 	if p.successes <= 1 {
 		rest = max(rest, p.backoff)
 	}
-	if e.final && (p.misled || p.lastTries < cautiousTries && p.streak.length < trustedStreak) {
+	if p.misled && e.soon && e.last || !p.misled && e.final && p.lastTries < cautiousTries && p.streak.length < trustedStreak {
 		rest = max(rest, limiterTime)
 	}
 	if e.final {

@@ -18,16 +18,26 @@ const (
 	watchFor     = 32
 	mostFamilies = 32
 
-	contentBytes, termBytes = 8 << 10, 2 << 10
+	contentBytes, termBytes, linkBytes = 8 << 10, 2 << 10, 4 << 10
 	// thinnest keeps one block in sixteen. A streak is long enough that real pages still show one.
 	thinnest = 4
+)
+
+// A Source says what is known of the page that led to a URL.
+type Source uint8
+
+// The sources. Most pages are not read.
+const (
+	Unread Source = iota
+	Stale
+	News
 )
 
 // A class is a part of a family that has a verdict of its own.
 type class int
 
 const (
-	// familiarFromStale is the usual trap: a stale page's link that only recombines known words.
+	// familiarFromStale is the usual trap: a link that only recombines known words.
 	familiarFromStale class = iota
 	novelFromStale
 	// familiarFromNews counts only once the family has proved to hold a trap.
@@ -41,7 +51,8 @@ type Detector struct {
 	// Content holds the blocks and the links' words that have been seen, but only one in 2^Thinning.
 	Content  filter `json:"content,omitzero"`
 	Thinning int    `json:"thinning,omitempty"`
-	// Terms holds the words of the URLs that have been read.
+	// Links holds the links of the pages under watch, and Terms the words of the URLs that have been read.
+	Links filter `json:"links,omitzero"`
 	Terms filter `json:"terms,omitzero"`
 }
 
@@ -66,11 +77,11 @@ func (d *Detector) find(link string) *family {
 	return nil
 }
 
-func classOf(familiar, fromStale bool) class {
+func classOf(familiar bool, from Source) class {
 	switch {
-	case familiar && fromStale:
+	case familiar && from != News:
 		return familiarFromStale
-	case fromStale:
+	case from == Stale:
 		return novelFromStale
 	case familiar:
 		return familiarFromNews
@@ -78,14 +89,14 @@ func classOf(familiar, fromStale bool) class {
 	return novelFromNews
 }
 
-// IsTrap reports whether a URL is not worth requesting. FromStale says that a stale page led to it.
-func (d *Detector) IsTrap(link string, fromStale bool) bool {
+// IsTrap reports whether a URL is not worth requesting.
+func (d *Detector) IsTrap(link string, from Source) bool {
 	f := d.find(link)
 	if f == nil || f.longest() < trapAfter {
 		return false
 	}
 	familiar := !slices.ContainsFunc(termsOf(link), func(term uint64) bool { return !d.Terms.has(term) })
-	return f.isTrap(classOf(familiar, fromStale))
+	return f.isTrap(classOf(familiar, from))
 }
 
 // Doubts reports whether a URL's family may be a trap, so that other URLs should go first.
@@ -106,33 +117,49 @@ type Page struct {
 	URL  string
 	Body []byte
 	// Number counts the host's pages.
-	Number    int64
-	FromStale bool
-	// Links yields the URLs that it leads to. It is called only for a family under watch.
-	Links iter.Seq[string]
+	Number int64
+	From   Source
+	// Links returns the URLs that it leads to. It is called only for a family under watch.
+	Links func() []string
 }
 
-// Observe takes in a page. It reports whether that was stale, and whether the detector has changed.
-func (d *Detector) Observe(p *Page) (stale, changed bool) {
+// Observe takes in a page. It returns what that is as a source of links, and whether the detector has changed.
+func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 	f := d.find(p.URL)
-	if f == nil && !p.FromStale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0 {
-		return false, false
+	if f == nil && p.From != Stale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0 {
+		return Unread, false
 	}
 	d.makeRoom()
 	own, familiar := ownWordsOf(p.URL), true
 	for _, term := range termsOf(p.URL) {
 		familiar = !d.Terms.add(term, termBytes) && familiar
 	}
-	stale = !d.addContent(blocksOf(p.Body, &own))
+	stale := !d.addContent(blocksOf(p.Body, &own))
 	if f == nil {
 		if stale || familiar {
 			d.watch(p.URL)
 		}
-		return false, true
+		return Unread, true
 	}
-	stale = !d.addContent(linkWords(p, &own)) && stale
-	d.count(f, classOf(familiar, p.FromStale), stale)
-	return stale, true
+	links := slices.DeleteFunc(p.Links(), func(link string) bool { return urls.Host(link) != urls.Host(p.URL) })
+	stale = !d.addContent(linkWords(p.URL, links, &own)) && stale
+	feeds := d.addLinks(f, links)
+	if !stale {
+		d.count(f, classOf(familiar, p.From), false)
+		return News, true
+	}
+	if feeds { // pages that are alike and lead nowhere new are only many
+		d.count(f, classOf(familiar, p.From), true)
+	}
+	return Stale, true
+}
+
+// addLinks reports whether any link is a new one into the family, or into another that is under watch.
+func (d *Detector) addLinks(f *family, links []string) (feeds bool) {
+	for _, link := range links {
+		feeds = d.Links.add(xxh3.HashString(urls.Target(link)), linkBytes) && (FamilyOf(link) == f.Name || d.find(link) != nil) || feeds
+	}
+	return feeds
 }
 
 func (d *Detector) addContent(hashes iter.Seq[uint64]) (news bool) {
@@ -149,11 +176,11 @@ func (d *Detector) addContent(hashes iter.Seq[uint64]) (news bool) {
 }
 
 // linkWords yields a hash for each word of a page's links to other shapes of URL, but for those of its own.
-func linkWords(p *Page, own *ownWords) iter.Seq[uint64] {
+func linkWords(page string, links []string, own *ownWords) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
-		shape := ShapeOf(p.URL)
-		for link := range p.Links {
-			if urls.Host(link) != urls.Host(p.URL) || ShapeOf(link) == shape {
+		shape := ShapeOf(page)
+		for _, link := range links {
+			if ShapeOf(link) == shape {
 				continue
 			}
 			for word := range wordsOf(urls.Target(link)) {
@@ -167,8 +194,10 @@ func linkWords(p *Page, own *ownWords) iter.Seq[uint64] {
 
 // makeRoom forgets what is full. That errs towards news, and so towards fetching.
 func (d *Detector) makeRoom() {
-	if d.Terms.full() {
-		d.Terms.clear()
+	for _, f := range []*filter{&d.Terms, &d.Links} {
+		if f.full() {
+			f.clear()
+		}
 	}
 	if d.Content.full() {
 		d.Content.clear()

@@ -4,7 +4,7 @@
 // or none. A page is stale if it brings no text, image or link that the host has not shown before.
 // A family's URLs fall into classes, by whether a stale page led to them and by whether they hold
 // a word or number that no earlier URL did. A class is a trap once several hundred of its pages in
-// a row are stale. A URL with a new word, found on a page that had news, is never one.
+// a row are stale and yet lead to new URLs. A URL with a new word is never one unless a stale page led to it.
 //
 // Text is read from a sample of a host's pages, until one of those puts its family under watch.
 //
