@@ -273,8 +273,10 @@ func (h *host) admitToProcessing(t *task) {
 
 // produce commits a page with the URLs that it has led to, or leaves it queued if it was not finished.
 // Pages commit in the order that they arrived, which makes a host's crawl the same every time.
-// Rendered ones do not wait for each other, since one may take as long as hundreds.
+// Rendered ones do not wait, since one may take as long as hundreds, and neither do large ones.
 func (h *host) produce(t *task) {
+	t.page.releaseDocument() // an earlier page may be waiting for the room
+	t.page.budget = nil
 	for next := t; next != nil; t = nil {
 		if next = h.commitNext(t); next != nil {
 			next.release()
@@ -288,8 +290,12 @@ func (h *host) commitNext(processed *task) *task {
 	defer h.mu.Unlock()
 	at := 0
 	if processed != nil {
-		if processed.processed = true; h.run.Renderer != nil {
+		switch processed.processed = true; {
+		case h.run.Renderer != nil || len(processed.page.Body) >= largePage:
 			at = slices.Index(h.processing, processed)
+		case !h.processing[0].processed:
+			processed.body.Settle() // likewise, so the backlog takes it over
+			processed.charge += h.run.backlog.add(int64(len(processed.page.Body)))
 		}
 	}
 	if len(h.processing) == 0 || !h.processing[at].processed {

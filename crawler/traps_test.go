@@ -1,6 +1,9 @@
 package crawler_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -170,4 +173,20 @@ func TestATrapCostsTheSamePagesHoweverTheCrawlIsBrokenUp(t *testing.T) {
 		return slices.Sorted(slices.Values(web.Pages()))
 	}
 	assert.Equal(t, fetched(0), fetched(100, 333, 500, 0))
+}
+
+func TestPagesThatWaitToCommitLeaveRoomForAnEarlierOne(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(strings.Repeat("<td>x", 100_000)))
+	require.NoError(t, w.Close())
+	site := Site{"*": Reply(200, packed.String(), "Content-Type", "text/html", "Content-Encoding", "gzip")}
+	o := simulateWith(t, crawler.Crawler{}, site, func(_ context.Context, p *crawler.Page) error {
+		if p.URL == "http://a/0" {
+			<-time.After(time.Minute)
+		}
+		_, err := p.Document()
+		return err
+	}, paths("a", fan(8)...)...)
+	assert.Len(t, o.pages, 8)
 }
