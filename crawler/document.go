@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"runtime"
 	"strings"
 
 	"github.com/PuerkitoBio/goquery"
@@ -28,6 +29,9 @@ const (
 	bytesPerNode = 8
 	spareNodes   = 4096
 )
+
+// hugeTree is several times the size of the largest that real pages have.
+const hugeTree = dom.MaxSize / 2
 
 type document struct {
 	*goquery.Document
@@ -92,9 +96,13 @@ func utf8Of(p *Page) []byte {
 
 func (p *Page) dropDocument() {
 	if d := p.document; d != nil {
+		p.document, d.Document = nil, nil
 		d.tree.Release()
+		if d.held > hugeTree {
+			// What was made from it is garbage now, and the collector would let the next as large pile on top.
+			runtime.GC()
+		}
 		p.budget.freeTree(d.held)
-		p.document = nil
 	}
 }
 
