@@ -13,14 +13,18 @@ const (
 	// Several would otherwise run while every host is shaking hands.
 	startingPace = 800
 	usualPace    = 100
-	// frugalPace is for a long list of seeds, which stays in memory. At the usual
-	// pace the collector would leave as much again for garbage.
+	// frugalPace is for a long list of seeds or an earlier crawl, which stays in memory.
+	// At the usual pace the collector would leave as much again for garbage.
 	frugalPace = 50
 	// packedPace is for a report. What it keeps has hardly a pointer, so collecting often costs little.
 	packedPace = 25
 )
 
-const manySeeds = 500_000
+const (
+	manySeeds = 500_000
+	// largeHeap is about what --since holds for a million URLs before the crawl starts.
+	largeHeap = 48 << 20
+)
 
 var collectorPace atomic.Int32
 
@@ -32,7 +36,8 @@ func setCollectorPace(pace int32) {
 }
 
 func paceCollectorFor(seeds int) {
-	if seeds > manySeeds {
+	var memory runtime.MemStats
+	if runtime.ReadMemStats(&memory); seeds > manySeeds || memory.HeapAlloc > largeHeap {
 		setCollectorPace(frugalPace)
 	}
 }
