@@ -45,7 +45,9 @@ func IsXML(mediaType string) bool {
 
 // holdsXML also knows a feed that is served as HTML or plain text.
 func holdsXML(p *crawler.Page) bool {
-	return p.Body != nil && (IsXML(p.ContentType) || feedStart.Match(p.Body[:min(len(p.Body), sniffBytes)]))
+	start := p.Body[:min(len(p.Body), sniffBytes)]
+	// The doctype spares most pages the pattern.
+	return p.Body != nil && (IsXML(p.ContentType) || !bytes.HasPrefix(start, []byte("<!DOCTYPE html")) && feedStart.Match(start))
 }
 
 // withXML lends use a page's tree. Feeds are often ill-formed, so nothing but size is an error.
