@@ -129,7 +129,7 @@ func addToReport(j *job, site *report.Site, auditor *audit.Auditor) crawler.Plug
 func reportOf(result *audit.Result) *report.Audit {
 	a := &report.Audit{Partial: result.Partial, Notes: result.Notes(), Findings: func(yield func(report.Finding) bool) {
 		for f := range result.All() {
-			if !yield(report.Finding{Rule: f.Rule, Page: f.Page, File: f.File, Line: f.Line, URL: f.URL, Text: f.Text, Detail: f.Message}) {
+			if !yield(report.Finding{Rule: f.Rule, Severity: string(f.Severity), Page: f.Page, File: f.File, Line: f.Line, URL: f.URL, Text: f.Text, Detail: f.Message}) {
 				return
 			}
 		}
