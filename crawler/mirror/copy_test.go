@@ -138,10 +138,12 @@ func TestWhatScriptsLoadIsSavedAndFound(t *testing.T) {
 		"/": testweb.Links("/shop/tea"),
 		"/shop/tea": testweb.HTML(`<title>t</title><script type=module>document.title = "failed"; const name = location.pathname.split("/").pop();` +
 			`const [price, {unit}] = await Promise.all([fetch("/api/price?of=" + name).then(r => r.json()), import("/js/" + name + "-X.js")]);` +
-			`document.title = price + unit</script>`),
+			`new Image().src = "/" + name + ".png"; document.title = price + unit</script>`),
+		"/tea.png":          typed("image/png", "pixels"),
 		"/api/price?of=tea": typed("application/json", "3"), "/js/tea-X.js": js(`export const unit = "p"`),
 	})
-	assert.Len(t, files, 5)
+	assert.Len(t, files, 6)
+	assert.Equal(t, "pixels", files["a/tea.png"])
 	assert.Equal(t, "3p", titleWhenServed(t, browser, dir, "a/shop/tea~.html"))
 	assert.Equal(t, "3p", titleWhenServed(t, browser, filepath.Join(dir, "a"), "shop/tea~.html"))
 	assert.NotContains(t, files["a/index.html"], "<script")
