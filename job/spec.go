@@ -60,7 +60,7 @@ type Spec struct {
 
 	Store
 
-	WARC string `group:"output" name:"warc" placeholder:"FILE" help:"Also archive every request and response, as FILE.warc.gz or an uncompressed FILE.warc."`
+	WARC string `group:"output" name:"warc" placeholder:"FILE" help:"Also archive every request and response, as FILE.warc.gz, an uncompressed FILE.warc, or FILE.wacz for ReplayWeb.page."`
 
 	Render        bool           `group:"extract" help:"Run each page's scripts in headless Chromium, and read what they build."`
 	Browser       string         `group:"extract" placeholder:"PATH" help:"The Chromium or Chrome for --render. By default it is found on PATH."`
