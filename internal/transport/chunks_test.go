@@ -46,6 +46,7 @@ func FuzzChunks(f *testing.F) {
 		_, content, err := receive(strings.NewReader(chunkedHead + raw))
 		strict, strictErr := http.ReadResponse(bufio.NewReader(strings.NewReader(chunkedHead+raw)), nil)
 		require.NoError(t, strictErr)
+		defer strict.Body.Close()
 		if want, strictErr := io.ReadAll(strict.Body); strictErr == nil {
 			require.NoError(t, err)
 			require.Equal(t, string(want), content)

@@ -63,14 +63,15 @@ type scriptedStream struct {
 func (s scriptedStream) Read(p []byte) (int, error) { return s.script.Read(p) }
 func (scriptedStream) Write(p []byte) (int, error)  { return len(p), nil }
 
-func receive(wire io.Reader) (*http.Response, string, error) {
+func receive(wire io.Reader) (_ http.Response, content string, _ error) {
 	req, _ := http.NewRequest(http.MethodGet, "http://a/", nil)
 	resp, err := newConn(nil, origin{}, netip.Addr{}, nil, scriptedStream{script: wire}).exchange(req)
 	if err != nil {
-		return nil, "", err
+		return http.Response{}, "", err
 	}
-	content, err := io.ReadAll(resp.Body)
-	return resp, string(content), err
+	defer resp.Body.Close()
+	read, err := io.ReadAll(resp.Body)
+	return *resp, string(read), err
 }
 
 func TestSloppyHeadsAreReadAndEndTheirConnection(t *testing.T) {
@@ -125,12 +126,17 @@ func FuzzSloppyHead(f *testing.F) {
 		if err != nil {
 			return
 		}
+		defer resp.Body.Close()
 		for name, values := range resp.Header {
 			require.True(t, httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(strings.Join(values, "")))
 		}
 		content, err := io.ReadAll(resp.Body)
 		strict, strictErr := http.ReadResponse(bufio.NewReader(strings.NewReader(raw)), nil)
-		if strictErr != nil || isInterim(strict) || hasPaddedName(strict.Header) || !strings.HasPrefix(raw, "HTTP/1.1 200 OK\r\n") {
+		if strictErr != nil {
+			return
+		}
+		defer strict.Body.Close()
+		if isInterim(strict) || hasPaddedName(strict.Header) || !strings.HasPrefix(raw, "HTTP/1.1 200 OK\r\n") {
 			return
 		}
 		if want, strictErr := io.ReadAll(strict.Body); strictErr == nil && !strings.Contains(strings.ReplaceAll(raw, "\r\n", ""), "\r") {
