@@ -59,11 +59,13 @@ type layout struct {
 	blocks []block
 	boxes  []*box // each after the one that holds it
 	slab   arena[box]
+	claims claims
 	title  int // the block that heads the page, or -1
 }
 
 // divide cuts an outline into blocks.
 func (l *layout) divide(root *node, title string) {
+	l.claims = readClaims(root.src, title)
 	l.cut(root, nil, false)
 	for _, x := range l.boxes {
 		if x.group = x.outer; x.outer != nil && x.outer.size() == x.size() {
@@ -173,7 +175,7 @@ func (l *layout) add(x *box, first, end *node, inLink bool) {
 	var opening *html.Node
 	b.brief = b.chars < 2*shortText && b.holds&holdsCode == 0
 	for n := first; n != end; n = n.next {
-		b.read(n, &opening)
+		b.read(n, &opening, &l.claims)
 	}
 	// A byline or a credit is often a span that fills its paragraph.
 	if opening != nil && b.brief && 6*len(opening.Data) > int(b.chars) {

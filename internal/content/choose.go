@@ -2,6 +2,7 @@ package content
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html/atom"
 )
@@ -14,7 +15,7 @@ const (
 )
 
 // choose marks the blocks to keep: those that the model favours, and those that it would be wrong to risk.
-func (s *survey) choose() {
+func (s *survey) choose(title string) {
 	least := s.threshold()
 	for i := range s.blocks {
 		b := &s.blocks[i]
@@ -29,8 +30,10 @@ func (s *survey) choose() {
 	}
 	if !isManual {
 		s.trim()
+		s.dropEchoes()
 	}
 	s.keepLabels(home)
+	s.keepTitle(title)
 	if !s.keepsText() { // an index is all menu
 		s.keepAll(s.widen(home))
 	}
@@ -62,6 +65,8 @@ func (s *survey) keepWhole(home *box) *box {
 		switch b := &s.blocks[i]; {
 		case !whole.has(i):
 			b.kept = b.kept && !s.isClutter(b, s.boxes[0])
+		case i < s.title && b.prose() < b.linked/4 && b.chance < likely: // menus come before the title
+			b.kept = false
 		case b.chance > likely && b.prose() > b.linked && (len(s.blocks) > fewBlocks && b.stops > 0 || b.chars > shortText):
 			b.kept = true
 		default:
@@ -71,13 +76,15 @@ func (s *survey) keepWhole(home *box) *box {
 	return whole
 }
 
-// fillHoles keeps code, and a doubtful block between two that are kept.
+// fillHoles keeps code, the tabs and accordions of a text, and a doubtful block between two that are kept.
 func (s *survey) fillHoles(home *box) {
 	for i := int(home.start); i < int(home.end); i++ {
 		switch b := &s.blocks[i]; {
 		case b.kept:
 		case b.holds&holdsPre != 0:
 			b.kept = !b.box.within(1 << comments)
+		case (b.named | b.group.kinds).has(accordion) && b.linked < b.prose() && home.isDeclared() && b.chance > doubtful:
+			b.kept = !s.isClutter(b, home)
 		case home.has(i-1) && home.has(i+1) && s.blocks[i-1].kept && s.blocks[i+1].kept:
 			b.kept = b.chance > doubtful && (b.group == s.blocks[i-1].group || b.group == s.blocks[i+1].group) && !s.isClutter(b, home)
 		}
@@ -92,7 +99,7 @@ func (s *survey) threshold() float32 {
 		b := &s.blocks[i]
 		expected, highest = expected+b.chance*float32(b.chars), max(highest, b.chance)
 	}
-	for range 5 {
+	for range 5 { // it settles quickly
 		var content, chars float32
 		for i := range s.blocks {
 			b := &s.blocks[i]
@@ -132,30 +139,32 @@ func (s *survey) widen(home *box) *box {
 
 // isManual reports whether a page is documentation, in which every line may matter.
 func (s *survey) isManual(home *box) bool {
+	const oneIn = 20
 	var code int32
 	for i := home.start; i < home.end; i++ {
 		if s.blocks[i].holds&(holdsPre|holdsCode) != 0 {
 			code++
 		}
 	}
-	return (ratio(code, home.size()) > 0.1 || home.within(1<<manual)) && !s.isThread(home)
+	return (oneIn*code > home.size() || home.within(1<<manual)) && !s.isThread(home)
 }
 
 // isThread reports whether a box holds a series of posts, each with its author or date.
 func (s *survey) isThread(home *box) bool {
+	const posts = 4
 	signed := 0
 	for i := home.start; i < home.end; i++ {
 		if s.blocks[i].named.has(byline) {
 			signed++
 		}
 	}
-	return signed >= 4
+	return signed >= posts
 }
 
 // isDeclared reports whether the page itself calls a box its content.
 func (x *box) isDeclared() bool { return x.tag == atom.Main || x.tag == atom.Article }
 
-// keepLabels keeps the page's title, and the heading or label of whatever is kept.
+// keepLabels keeps the heading or label of whatever is kept.
 func (s *survey) keepLabels(home *box) {
 	for i := len(s.blocks) - 2; i >= 0; i-- {
 		b, next := &s.blocks[i], &s.blocks[i+1]
@@ -164,7 +173,21 @@ func (s *survey) keepLabels(home *box) {
 			b.kept = true
 		}
 	}
-	if s.title >= 0 && s.before[s.title].content <= s.before[len(s.blocks)].content/2 {
-		s.blocks[s.title].kept = true
+}
+
+// keepTitle keeps the heading that titles the page, and a line just before it that repeats the page's title.
+func (s *survey) keepTitle(title string) {
+	const reach = 4
+	if s.title < 0 || s.before[s.title].content > s.before[len(s.blocks)].content/2 {
+		return
+	}
+	if s.blocks[s.title].kept = true; strings.Contains(title, s.blocks[s.title].text()) {
+		return
+	}
+	for i := max(s.title-reach, 0); i < s.title; i++ {
+		if b := &s.blocks[i]; int(b.chars) <= len(title) && b.linked == 0 && b.text() == title {
+			b.kept = true
+			return
+		}
 	}
 }

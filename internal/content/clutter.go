@@ -1,5 +1,7 @@
 package content
 
+import "slices"
+
 const (
 	// margins are the kinds of box that lie round the content.
 	margins kinds = 1<<navigation | 1<<footer | 1<<popup | 1<<sidebar | 1<<header
@@ -76,6 +78,27 @@ func (s *survey) trim() {
 	}
 }
 
+// dropEchoes drops a small box that repeats the one before it, as on a page that has a copy for each size of screen.
+func (s *survey) dropEchoes() {
+	const largest = 8
+	for i := len(s.blocks) - 1; i > 0; i-- {
+		x := s.blocks[i].group
+		size := int(x.size())
+		if !s.blocks[i].repeated || int(x.start) != i || size > min(largest, i) {
+			continue
+		}
+		if before, run := s.blocks[i-size:i], s.blocks[i:i+size]; before[0].group.size() == x.size() && slices.EqualFunc(before, run, isEcho) {
+			for j := range run {
+				before[j].kept, run[j].kept = before[j].kept || run[j].kept, false
+			}
+		}
+	}
+}
+
+func isEcho(a, b block) bool {
+	return a.hash == b.hash && a.chars == b.chars && a.holds&(holdsPre|holdsTable) == 0 && a.text() == b.text()
+}
+
 func (b *block) isByline() bool {
 	isSentence := isStop(b.last) || b.last == ':'
 	return b.localKinds().has(byline) ||
@@ -93,6 +116,18 @@ func (b *block) localKinds() kinds {
 // isCaption reports whether a block is the caption or credit of a picture.
 func (b *block) isCaption() bool {
 	x, named := b.group, b.localKinds()
+	if b.says.has(caption) && b.chars < shortText && b.items == 0 && !isStop(b.last) && b.last != ':' && !b.isHeading() && b.followsPicture() {
+		return true
+	}
 	return named.has(caption) && !named.has(quotation) && b.chars < 3*shortText && b.holds&(holdsPre|holdsTable|holdsHeading) == 0 &&
 		(x.holds&holdsImage != 0 || x.outer != nil && x.outer.holds&holdsImage != 0)
+}
+
+// followsPicture reports whether a block is in a box that opens with a picture, and has little else.
+func (b *block) followsPicture() bool {
+	x := b.box
+	for x.outer != nil && x.outer.size() <= 2 && x.holds&holdsImage == 0 {
+		x = x.outer
+	}
+	return x.size() <= 2 && x.chars < shortText && x.first != nil && x.first.chars == 0 && x.first.holds&holdsImage != 0 && x.linked < x.chars
 }

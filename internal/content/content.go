@@ -82,7 +82,7 @@ func (p Page) find(m model, space *workspace) (heading, root *node) {
 	title, s := collapsed(p.Title), &space.survey
 	s.take(root, title)
 	m.judge(s)
-	s.choose()
+	s.choose(title)
 	s.prune()
 	return headingFor(root, title), root
 }
@@ -91,10 +91,12 @@ func (p Page) find(m model, space *workspace) (heading, root *node) {
 func headingFor(root *node, title string) *node {
 	opening := root.opening()
 	switch {
-	case opening == nil || opening.isHeading() || title == "" || root.holds&holdsH1 != 0:
+	case opening == nil || opening.isHeading() || title == "":
 		return nil
 	case (opening.tag == atom.Div || opening.tag == atom.P) && opening.reads(title):
 		opening.tag = atom.H1
+		return nil
+	case root.holds&holdsH1 != 0:
 		return nil
 	}
 	return &node{tag: atom.H1, first: &node{src: &html.Node{Type: html.TextNode, Data: title}}}

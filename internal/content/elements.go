@@ -24,7 +24,9 @@ func attr(n *html.Node, name string) string {
 }
 
 func hasClass(n *html.Node, names ...string) bool {
-	for class := range strings.FieldsSeq(attr(n, "class")) {
+	classes := attr(n, "class")
+	// A parent is read again for each of its children, so only so much of it is.
+	for class := range strings.FieldsSeq(classes[:min(len(classes), shortText)]) {
 		if slices.Contains(names, class) {
 			return true
 		}
@@ -202,7 +204,7 @@ func (e *element) readClasses(classes string) {
 		case "ln", "lnt", "linenos", "lineno", "linenodiv", "gutter", "gl", "blob-num", "hljs-ln-numbers", "select-none":
 			e.silent = e.silent || isNumbering(e.Node)
 		default:
-			e.silent = e.silent || namesLineNumbers(class) && isNumbering(e.Node)
+			e.silent = e.silent || namesLineNumbers(class) && e.role != atom.Pre && e.role != atom.Code && isNumbering(e.Node)
 		}
 	}
 }

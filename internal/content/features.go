@@ -38,7 +38,8 @@ func (s *survey) describeText(r *featureRow, i int) {
 		truth(isStop(b.last) || b.last == '”' || b.last == '"'), truth(b.last == ':'), truth(b.trailsOff),
 		float32(headingLevel(b.tag)), truth(b.tag == atom.P), truth(b.tag == atom.Ul || b.tag == atom.Ol), truth(b.tag == atom.Table || b.tag == atom.Td),
 		truth(b.holds&(holdsPre|holdsCode) != 0), truth(b.box.holds&holdsImage != 0), truth(b.group.tag == atom.Li || b.tag == atom.Li))
-	for _, k := range [...]kind{navigation, footer, comments, sharing, related, promotion, byline, caption, popup, form, contents, dated} {
+	r.add(ratio(b.titleWords, b.words), ratio(b.describedWords, b.words))
+	for _, k := range [...]kind{navigation, footer, comments, sharing, related, promotion, byline, caption, popup, form, contents, dated, review, shipping} {
 		r.add(truth(b.says.has(k)))
 	}
 }
@@ -47,7 +48,7 @@ func (s *survey) describeText(r *featureRow, i int) {
 func (s *survey) describeLikes(r *featureRow, b *block) {
 	likes, all := &s.likes[b.likes], s.before[len(s.blocks)]
 	r.add(likes.count, ratio(likes.content, all.content), ratio(likes.chars, likes.count), ratio(likes.linked, likes.chars),
-		ratio(likes.count, likes.groups), ratio(likes.cut, likes.count))
+		ratio(likes.count, likes.groups), ratio(likes.cut, likes.count), ratio(likes.topical, likes.words), truth(s.lead >= 0 && s.blocks[s.lead].likes == b.likes))
 }
 
 // describeNames gives, for each kind, the share of the page's text that is in the nearest box of that kind.
@@ -82,7 +83,8 @@ func (s *survey) describePlace(r *featureRow, i int) {
 		ratio(float32(i)-float32(x.start), float32(x.size())))
 	for range 3 {
 		sum := s.sum(x)
-		r.add(ratio(sum.content, all.content), ratio(sum.content, sum.chars), ratio(sum.linked, sum.chars), float32(x.size()), ratio(sum.chars, float32(x.size())))
+		r.add(ratio(sum.content, all.content), ratio(sum.content, sum.chars), ratio(sum.linked, sum.chars), float32(x.size()), ratio(sum.chars, float32(x.size())),
+			ratio(sum.topical, sum.words), ratio(sum.prices, float32(x.size())))
 		if x.group != nil {
 			x = x.group
 		}
@@ -92,12 +94,14 @@ func (s *survey) describePlace(r *featureRow, i int) {
 		r.add(levels, float32(anchor.depth-shared.depth), float32(min(i-int(anchor.start), 0)+max(i+1-int(anchor.end), 0)))
 	}
 	r.add(ratio(s.before[i].content, all.content), all.content-s.before[i+1].content, ratio(s.before[i].chars, all.chars), s.before[i+1].endings)
-	if s.title < 0 {
-		r.add(-1, -1, 1e4, -1)
-		return
+	for _, anchor := range [...]int{s.title, s.lead} {
+		if anchor < 0 {
+			r.add(-1, -1, 1e4, -1)
+			continue
+		}
+		levels, shared := b.levelsTo(anchor, anchor+1)
+		r.add(levels, ratio(s.sum(shared).chars, all.chars), float32(i-anchor), s.before[i].content-s.before[anchor].content)
 	}
-	levels, shared := b.levelsTo(s.title, s.title+1)
-	r.add(levels, ratio(s.sum(shared).chars, all.chars), float32(i-s.title), s.before[i].content-s.before[s.title].content)
 }
 
 // levelsTo returns how many groups up lies the one that a block shares with a range of others, and that group.
@@ -124,12 +128,13 @@ func (s *survey) describeNeighbours(r *featureRow, i int) {
 		r.add(ratio(before.content, before.chars), ratio(after.content, after.chars), before.content, after.content)
 	}
 	if b.heading < 0 {
-		r.add(-1, -1, -1, -1, -1)
+		r.add(-1, -1, -1, -1, -1, -1, -1, -1)
 		return
 	}
 	h := &s.blocks[b.heading]
 	r.add(h.guess, float32(i)-float32(b.heading), ratio(h.linked, h.chars),
-		truth(h.says&(1<<comments|1<<related|1<<promotion|1<<sharing|1<<byline|1<<contents) != 0 && h.chars < fewWords), truth(h.last == '?' || h.says.has(accordion)))
+		truth(h.says&(1<<comments|1<<related|1<<promotion|1<<sharing|1<<byline|1<<contents) != 0 && h.chars < fewWords), truth(h.last == '?' || h.says.has(accordion)),
+		truth(h.says.has(details)), truth(h.says&(1<<review|1<<shipping) != 0), ratio(h.titleWords, h.words))
 }
 
 func ratio[N int32 | float32](part, whole N) float32 {

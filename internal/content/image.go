@@ -14,6 +14,10 @@ func (w *writer) image(img *html.Node) {
 		return
 	}
 	source := imageSource(img)
+	// An emoji's alt is its character, and a drawing whose alt is empty is an icon.
+	if hasClass(img, "emoji", "smilie") || strings.HasSuffix(source, ".svg") && hasEmptyAlt(img) {
+		source = ""
+	}
 	if source != "" {
 		source = w.resolve(source)
 	}
@@ -22,6 +26,11 @@ func (w *writer) image(img *html.Node) {
 	} else {
 		w.inline.image(attr(img, "alt"), source)
 	}
+}
+
+func hasEmptyAlt(img *html.Node) bool {
+	alt, has := Attribute(img, "alt")
+	return has && alt == ""
 }
 
 func isPixel(img *html.Node) bool {
@@ -57,7 +66,7 @@ func imageSource(img *html.Node) string {
 	if src != "" && !isStandIn(src) {
 		return src
 	}
-	if first := img.Parent.FirstChild; set == "" && img.Parent.DataAtom == atom.Picture {
+	if first := img.Parent.FirstChild; set == "" && img.Parent.DataAtom == atom.Picture && nextElement(img) == nil {
 		if first.Type != html.ElementNode {
 			first = nextElement(first)
 		}

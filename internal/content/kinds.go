@@ -34,6 +34,8 @@ const (
 	manual
 	note
 	quotation
+	details
+	shipping
 	mainElement
 	articleElement
 	kindCount
@@ -64,11 +66,13 @@ var nameKinds = lexicon(map[kind]string{
 	form:      "form search login filter filters facet facets sort cart feedback",
 	control:   "btn button buttons actions controls",
 	offscreen: "hidden hide sr visually visuallyhidden reader invisible",
-	body:      "content article articlebody entry post story body text prose rich richtext wysiwyg description message cooked",
+	body:      "content article articlebody entry post story body text prose rich richtext wysiwyg message cooked",
 	card:      "card cards product products item tile grid listing results carousel slider swiper slide",
 	review:    "review reviews testimonial testimonials rating",
 	accordion: "accordion faq faqs collapse collapsible answer tabs tabcontent spoiler",
 	manual:    "docs doc documentation docstring markdown rst sphinxsidebar bodywrapper documentwrapper refentry refsect sect chapter navheader mw apidoc rustdoc admonition dokuwiki",
+	details:   "description details detail features feature specs spec specification specifications overview highlights pdp about",
+	shipping:  "shipping delivery returns warranty payment financing guarantee",
 	note:      "footnote footnotes references",
 })
 
@@ -86,6 +90,9 @@ var wordKinds = lexicon(map[kind]string{
 	contents:   "contents",
 	form:       "email login log search cart helpful required",
 	accordion:  "faq faqs frequently",
+	review:     "review reviews stars rating ratings verified reviewed",
+	details:    "description details features specs specifications overview highlights about",
+	shipping:   "shipping delivery returns warranty payment financing refund orders",
 	dated:      "jan january feb february mar march apr april may jun june jul july aug august sep sept september oct october nov november dec december am pm gmt utc",
 })
 

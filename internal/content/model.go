@@ -47,7 +47,7 @@ func (m model) judge(s *survey) {
 
 // predict stops early once the first trees leave no doubt, as they do for most blocks.
 func predict(trees []tree, r *featureRow) float32 {
-	const batch, sure = 10, 2.2
+	const batch, sure = 10, 2.5
 	var odds float32
 	for some := range slices.Chunk(trees, batch) {
 		if odds += sumLeaves(some, r); max(odds, -odds) > sure {

@@ -18,6 +18,8 @@ type wording struct {
 	links, anchors, items int32 // anchors are links within the page
 	bold, italic          int32 // bytes
 
+	words, titleWords, describedWords int32 // in the sample: all, and those in the page's title and its description
+
 	hash uint32
 	last rune
 	says kinds // by its words, if it is brief
@@ -31,13 +33,13 @@ const (
 	sampleItems = 16
 )
 
-func (w *wording) read(n *node, opening **html.Node) {
+func (w *wording) read(n *node, opening **html.Node, page *claims) {
 	switch n.tag {
 	case 0:
 		if n.chars > 0 {
 			w.seen += n.chars
 			*opening = cmp.Or(*opening, n.src)
-			w.readText(n.src.Data)
+			w.readText(n.src.Data, page)
 		}
 		return
 	case atom.A:
@@ -52,11 +54,11 @@ func (w *wording) read(n *node, opening **html.Node) {
 		w.italic += n.chars
 	}
 	for c := n.first; c != nil && (w.items < sampleItems || !isBlock(c.tag)); c = c.next {
-		w.read(c, opening)
+		w.read(c, opening, page)
 	}
 }
 
-func (w *wording) readText(text string) {
+func (w *wording) readText(text string, page *claims) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return
@@ -70,6 +72,15 @@ func (w *wording) readText(text string) {
 	w.sampled += int32(len(text))
 	if w.brief && !strings.EqualFold(text, "see also") { // which a manual means as part of its text
 		w.says |= lookUp(wordKinds, text)
+	}
+	for word := range words(text) {
+		w.words++
+		if page.title.has(word) {
+			w.titleWords++
+		}
+		if page.description.has(word) {
+			w.describedWords++
+		}
 	}
 	for _, c := range text {
 		switch w.hash = w.hash*31 + uint32(c); {

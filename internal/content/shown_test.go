@@ -1,0 +1,136 @@
+package content_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/andybalholm/cascadia"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/crawl/crawl/internal/content"
+	"github.com/crawl/crawl/internal/dom"
+)
+
+// pageOf parses as the crawler does when it runs no scripts.
+func pageOf(t *testing.T, markup string) content.Page {
+	tree, err := dom.Parse([]byte(markup), dom.Options{})
+	require.NoError(t, err)
+	return content.Page{Document: tree.Root}
+}
+
+// story returns paragraphs that each differ, and their Markdown.
+func story(count int) (markup, markdown string) {
+	for i := range count {
+		text := fmt.Sprintf("On day %d the kettle was filled, warmed and emptied again, so that the leaves met water that was still hot. Nobody hurried, and the tea was good.", i)
+		markup, markdown = markup+"<p>"+text+"</p>", markdown+"\n\n"+text
+	}
+	return markup, markdown
+}
+
+func TestMarkdownSaysWhatThePageSays(t *testing.T) {
+	const site = "https://tea.example"
+	for name, c := range map[string]struct{ markup, want string }{
+		"a shadow root fills its slots": {
+			`<x-note><template shadowrootmode=open><style>p{}</style><h2><slot name=head>Unused</slot></h2><p>Never <slot></slot>.<p><slot name=end>The end.</slot></template>boil<b slot=head>Care</b></x-note><template><p>Pattern</template>`,
+			"## Care\n\nNever boil.\n\nThe end."},
+		"streamed content replaces its fallback": {
+			`<!--$?--><template id="B:1"></template><p>Loading</p><!--/$--><p>Last.</p><div hidden id="S:1"><p>First.</p><template id="P:2"></template></div><div hidden id="S:2"><p>Second.</div>`,
+			"First.\n\nSecond.\n\nLast."},
+		"a segment that holds its own place": {`<div hidden id="S:1"><p>Once.</p><template id="P:2"></template></div><template id="B:3"></template><div hidden id="S:3"><template id="B:3"></template>Twice.</div>`, "Once.\n\nTwice."},
+		"tabs by id": {
+			`<div role=tablist><button role=tab aria-controls=b>Mac</button><button role=tab aria-controls=a>Linux</button></div><div role=tabpanel id=a>apt</div><div role=tabpanel id=b hidden>brew</div>`,
+			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"tabs in order": {
+			`<ul role=tablist><li role=tab>Linux<li role=tab>Mac</ul><div role=tabpanel>apt</div><div role=tabpanel hidden>brew</div>`,
+			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"tabs that are links": {
+			`<ul class="nav nav-tabs"><li><a data-toggle=tab href=#a>Linux</a><li><a data-toggle=tab href=#b>Mac</a></ul><div class=tab-pane id=a>apt</div><div class=tab-pane id=b>brew</div>`,
+			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"tabs that are radio buttons": {
+			`<div><input type=radio><div class=tabbed-labels><label>Linux</label><label>Mac</label></div><div class=tabbed-block>apt</div><div class=tabbed-block>brew</div></div>`,
+			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"an accordion":          {`<button aria-expanded=false>How hot</button><div style="display: none">Eighty.</div><div hidden>Unseen.</div><button>Buy</button>`, "How hot\n\nEighty."},
+		"an accordion by class": {`<div class=faq-item><h3>How hot?</h3><div class=answer hidden>Eighty.</div></div>`, "### How hot?\n\nEighty."},
+		"a task list":           {`<ul><li><input type=checkbox checked> Warm<li><p><label><input type=checkbox>Pour</label></ul><p>Not <input type=checkbox>this.`, "- [x] Warm\n- [ ] Pour\n\nNot this."},
+		"lazy images": {
+			`<p>See <img alt=a src=/grey.gif data-lazy-src=/a.jpg> <img alt=b src="data:," srcset="/s.jpg 1x, /b.jpg 2x"> <img alt=c src=/x.gif><noscript><img alt=c src=/c.jpg></noscript> <picture><source srcset=/d.webp><img alt=d></picture>`,
+			"See ![a](" + site + "/a.jpg) ![b](" + site + "/b.jpg) ![c](" + site + "/c.jpg) ![d](" + site + "/d.webp)"},
+		"line numbers and buttons": {
+			`<pre class=line-numbers><button>Copy</button><span class=line-number>1</span>warm` + "\n" + `<span style="user-select:none">2</span>42</pre>`, "```\nwarm\n42\n```"},
+		"code that is all numbers": {`<pre class=line-numbers><code class=line-numbers>42</code></pre>`, "```\n42\n```"},
+		"code in a table":          {`<table class=js-file-line-container><tr><td class=blob-num>1<td>if a:<tr><td class=blob-num>2<td>  b</table>`, "```\nif a:\n  b\n```"},
+		"MathML": {
+			`<p>Use <math><mfrac><mn>1</mn><mn>2</mn></mfrac><mo>+</mo><msqrt><msup><mi>x</mi><mn>2</mn></msup></msqrt></math> or <sup>1</sup>&frasl;<sub>2</sub>.`, "Use `\\frac{1}{2}+\\sqrt{x^{2}}` or 1⁄2."},
+		"TeX": {
+			`<p>As <span class=MathJax_Preview>x2</span><script type="math/tex; mode=display">x^2</script> and <span class="math">\(y_1\)</span>.`, "As `x^2` and `y_1`."},
+		"KaTeX": {
+			`<p>As <span class=katex><math><semantics><mi>x</mi><annotation encoding="application/x-tex">\xi</annotation></semantics></math><span aria-hidden=true>x</span></span>.`, "As `\\xi`."},
+		"a copy for each screen": {`<div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div>`, "## Green\n\nMild."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			markup, markdown := story(4)
+			got, err := pageOf(t, "<main><h1>Tea</h1>"+markup+c.markup+"</main>").Markdown(resolve)
+			require.NoError(t, err)
+			assert.Equal(t, "# Tea"+markdown+"\n\n"+c.want, got)
+		})
+	}
+}
+
+func TestContentIsFoundWhereverItIs(t *testing.T) {
+	menu := "<nav><ul>" + strings.Repeat("<li><a href=/x>Section</a>", 8) + "</ul></nav>"
+	teasers := `<section class=related-posts><h2>You may also like</h2>` +
+		strings.Repeat(`<div class=card><h3><a href=/c>Coffee</a></h3><p>Beans are roasted, ground and brewed in ways that...</p></div>`, 3) + "</section>"
+	for name, page := range map[string]string{
+		"in noscript":        `<div id=app></div><noscript>` + menu + `<div>HEAD TEXT</div></noscript>`,
+		"beside noscript":    `<body><noscript><p>Turn scripts on.</noscript><div>HEAD TEXT</div>`,
+		"behind a dialog":    `<x-app aria-hidden=true><article>HEAD TEXT</article></x-app><div role=dialog><p>We and our partners would like to store things on your device, as is our way.</div>`,
+		"hidden until ready": `<body style="display:none">` + menu + `<div>HEAD TEXT</div>`,
+		"outside main":       `<main><a href=/next>Next: coffee</a></main><div class=post>HEAD TEXT</div>`,
+		"in a news story": menu + `<article>HEAD<p class=byline>By <a href=/a>The Tea Desk</a>, 3 March</p><div class=share-bar><a href=/f>Facebook</a> <a href=/m>Email</a></div>` +
+			`<div class=story-body>TEXT</div></article>` + teasers + `<div id=respond><h3>Leave a Reply</h3></div><footer>All rights reserved.</footer>`,
+	} {
+		for _, paragraphs := range []int{4, 40} {
+			t.Run(fmt.Sprint(name, " ", paragraphs), func(t *testing.T) {
+				markup, markdown := story(paragraphs)
+				got, err := pageOf(t, strings.NewReplacer("HEAD", "<h1>Tea</h1>", "TEXT", markup).Replace(page)).Markdown(resolve)
+				require.NoError(t, err)
+				assert.Equal(t, "# Tea"+markdown, got)
+			})
+		}
+	}
+}
+
+func TestAPictureStaysWhenItsCaptionGoes(t *testing.T) {
+	markup, _ := story(4)
+	got, err := pageOf(t, "<article><h1>Tea</h1>"+markup+"<figure><img src=/p.jpg alt=Pot><figcaption>A pot in the sun.</figcaption></figure><p>The end came.</article>").Markdown(resolve)
+	require.NoError(t, err)
+	assert.Contains(t, got, "![Pot](https://tea.example/p.jpg)\n\nThe end came.")
+}
+
+func TestAPageWithTextNeverGivesNothing(t *testing.T) {
+	for _, page := range []string{"tea", "<nav><a href=/>tea</a></nav>", "<footer>tea</footer>", "<div role=dialog>tea</div>", "<div hidden>tea</div>",
+		"<button>tea</button>", "<h1>tea</h1>", "<body><noscript>tea</noscript>", "<span aria-hidden=true>tea</span>", "<figure><img src=x><figcaption>tea</figure>",
+		"<main></main><div class=comments>tea</div>"} {
+		text, err := pageOf(t, page).Text()
+		require.NoError(t, err)
+		assert.Equal(t, "tea", text, page)
+	}
+}
+
+func TestRulesOverruleTheModel(t *testing.T) {
+	const markup = `<main><p>Story.<p class=ad>Buy.</main><footer hidden><b>One</b><b>Two</b><pre>a<i class=ad>b</i></pre></footer>`
+	for _, c := range []struct{ keep, drop, want string }{
+		{"footer", ".ad, b", "a"},
+		{"b", "x", "One\n\nTwo"},
+		{"x", ".ad", "Story."},
+		{".ad", ".ad", ""},
+	} {
+		page := pageOf(t, markup)
+		page.Rules = content.Rules{Keep: cascadia.MustCompile(c.keep), Drop: cascadia.MustCompile(c.drop)}
+		text, err := page.Text()
+		require.NoError(t, err)
+		assert.Equal(t, c.want, text, c)
+	}
+}
