@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -114,7 +115,7 @@ func (p *Page) At(n *html.Node) Finding {
 
 func addressOf(n *html.Node) string {
 	if n.Data == "img" {
-		return attr(n, "src")
+		return cmp.Or(attr(n, "data-src"), attr(n, "src")) // a lazy image's src is a placeholder
 	}
 	return attr(n, "href")
 }
