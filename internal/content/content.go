@@ -26,6 +26,9 @@ import (
 // DefaultMaxBytes bounds a result, which long links and deep indents can make far larger than the page.
 const DefaultMaxBytes = 40 << 20
 
+// maxJudged is the size of outline past which a page is kept whole, since its blocks would take too much memory.
+const maxJudged = 300_000
+
 // ErrTooLarge reports a result of more than [Page.MaxBytes].
 var ErrTooLarge = errors.New("the page's content is too large")
 
@@ -78,6 +81,9 @@ func (p Page) find(m model, space *workspace) (heading, root *node) {
 	if root = b.outline(p.Document, nil); root.chars == 0 {
 		b = builder{rules: p.Rules, nodes: &space.nodes, lenient: true}
 		return nil, b.outline(p.Document, nil)
+	}
+	if space.nodes.used > maxJudged {
+		return nil, root
 	}
 	title, s := collapsed(p.Title), &space.survey
 	s.take(root, title)

@@ -38,10 +38,14 @@ var trained = sync.OnceValue(func() (m model) {
 
 // judge sets each block's chance of being content.
 func (m model) judge(s *survey) {
+	trees := m.Trees
+	if s.codeShare > 0.2 { // a manual is kept nearly whole, so a rough judgement will do
+		trees = trees[:len(trees)/6]
+	}
 	var r featureRow
 	for i := range s.blocks {
 		s.describe(&r, i)
-		s.blocks[i].chance = predict(m.Trees, &r)
+		s.blocks[i].chance = predict(trees, &r)
 	}
 }
 

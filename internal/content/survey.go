@@ -5,12 +5,13 @@ import "golang.org/x/net/html/atom"
 // A survey measures a page as a whole, so that any block can be described in constant time.
 type survey struct {
 	layout
-	before []tally // for each block, the sum of those before it
-	likes  []likes
-	best   *box // where content seems to lie thickest
-	core   *box // the innermost that seems to hold most of it
-	lead   int  // the block that is most like the page's description, or -1
-	page   [14]float32
+	before    []tally // for each block, the sum of those before it
+	likes     []likes
+	best      *box    // where content seems to lie thickest
+	core      *box    // the innermost that seems to hold most of it
+	lead      int     // the block that is most like the page's description, or -1
+	codeShare float32 // of its blocks, those that hold code
+	page      [14]float32
 }
 
 // A tally sums blocks.
@@ -75,9 +76,10 @@ func (s *survey) take(root *node, title string) {
 	for i := range s.likes {
 		commonest = max(commonest, s.likes[i].content)
 	}
+	s.codeShare = ratio(code, count)
 	s.page = [...]float32{all.content, ratio(all.content, all.chars), ratio(all.linked, all.chars), ratio(s.sum(s.best).content, all.content),
 		ratio(s.best.score, all.content), ratio(commonest, all.content), ratio(all.content, headings+1),
-		ratio(code, count), ratio(all.prices, count), ratio(bylines, count), ratio(images, count),
+		s.codeShare, ratio(all.prices, count), ratio(bylines, count), ratio(images, count),
 		truth(s.claims.isArticle), truth(s.claims.isProduct), truth(s.claims.isList)}
 }
 
