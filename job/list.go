@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 
+	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/changes"
 	"github.com/crawl/crawl/crawler/extract"
 	"github.com/crawl/crawl/crawler/record"
@@ -45,6 +47,9 @@ func (l *List) validate(s *Spec) error {
 	}
 	if l.format() == sitemapFormat {
 		return l.validateSitemap(s)
+	}
+	if l.Format != "" && !slices.Contains(slices.Collect(maps.Values(listFormats)), l.Format) {
+		return fmt.Errorf("--format must be one of jsonl, csv, urls, text, sitemap, not %q", l.Format)
 	}
 	return checkFormat(l.Output, l.Format, listFormats)
 }
@@ -95,7 +100,8 @@ func (l *List) run(j *job) error {
 	if cut := writer.CutCells(); cut > 0 {
 		j.Warn(fmt.Sprintf("cut %s to the 32,767 characters that a spreadsheet holds; --format jsonl keeps everything", display.Plural(cut, "cell")))
 	}
-	if options.Markdown != nil && j.stats.Pages > 0 && !j.spec.shared() { // the other processes of a shared crawl may still be writing
+	// Until a shared crawl has finished, its other processes may still be writing.
+	if options.Markdown != nil && (j.stats.End == crawler.Finished || j.stats.Pages > 0 && !j.spec.shared()) {
 		err = cmp.Or(err, options.Markdown.Sweep())
 	}
 	return err

@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/csv"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,4 +46,14 @@ func TestContentAndDropShapeTheTextAndTheRecipe(t *testing.T) {
 	assert.False(t, s.conditional["/"])
 	assert.Equal(t, exitUsage, crawl(t, s.origin, "--drop", ".ad").status)
 	assert.Equal(t, exitUsage, crawl(t, s.origin, "--with", "text", "--drop", "a[").status)
+}
+
+func TestAFinishedCrawlLeavesNoHalfWrittenMarkdown(t *testing.T) {
+	origin, dir := testweb.New(testweb.Site{"/": testweb.HTML("<p>Tea")}).Serve(t), t.TempDir()
+	args := []string{origin, "--markdown-dir", dir, "--state", t.TempDir()}
+	succeed(t, args...)
+	left := filepath.Join(dir, ".crawl-part-1")
+	require.NoError(t, os.WriteFile(left, nil, 0o600))
+	succeed(t, args...)
+	assert.NoFileExists(t, left)
 }
