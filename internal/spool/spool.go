@@ -9,7 +9,7 @@ import (
 	"iter"
 	"os"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 const (
@@ -41,7 +41,7 @@ func (s *Spool) Add(r Record) {
 	if len(s.open) < blockBytes {
 		return
 	}
-	data := s2.Encode(nil, s.open)
+	data := snappy.Encode(nil, s.open)
 	if s.open = s.open[:0]; s.held < heldBytes {
 		s.held += len(data)
 		s.blocks = append(s.blocks, block{data: append([]byte(nil), data...)})
@@ -89,7 +89,7 @@ func (s *Spool) read(b block, buffer []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return s2.Decode(buffer[:cap(buffer)], b.data)
+	return snappy.Decode(buffer[:cap(buffer)], b.data)
 }
 
 func each(records []byte, yield func(*Reader) bool) bool {
