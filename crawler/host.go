@@ -1,7 +1,6 @@
 package crawler
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -35,7 +34,6 @@ type host struct {
 	// seenLinks holds the fingerprints of links to URLs that the frontier has seen. Most
 	// links repeat one from a neighbouring page, and need not be resolved again.
 	seenLinks *frontier.Recent
-	turn      func(context.Context) error // takeTurn, bound once
 
 	mu     sync.Mutex
 	lease  lease
@@ -44,12 +42,10 @@ type host struct {
 	// ready tasks have been taken from the lease, and wait for robots.txt or their turn. Doubted ones wait for a probe.
 	ready, doubted []*task
 	fetching       int
-	// processing is the tasks that have had their last request, in that order.
-	processing []*task
+	arrivals       arrivals
+	turn           turn
 	// errands counts the requests for the host's own sake that are under way. Its pages wait for them.
-	errands int
-	// queued says that a worker is wanted. Its task may stay inGroup after that, and then does nothing.
-	queued, inGroup           bool
+	errands                   int
 	retrying, paused, stalled bool
 }
 
@@ -64,7 +60,8 @@ func openHost(r *run, granted frontier.Lease) error {
 	if h.polite, err = r.polite.Open(info, h.inScope); err != nil {
 		return errors.Join(err, granted.Release(false))
 	}
-	h.turn = h.takeTurn
+	h.turn.init(r.workers, &h.mu, h.work)
+	h.arrivals = arrivals{unordered: r.Renderer != nil, backlog: &r.backlog}
 	r.hosts.add(h)
 	h.wake()
 	return nil
@@ -84,12 +81,12 @@ func (h *host) advance() {
 	}
 	wait, _ := h.polite.Wait()
 	wanted := h.mayGoOn()
-	if wanted && h.fetching == 0 && (wait > 0 || !h.queued) { // look ahead, so as not to wait for nothing
+	if wanted && h.fetching == 0 && (wait > 0 || !h.turn.queued) { // look ahead, so as not to wait for nothing
 		wanted = h.prepareNext()
 		wait, _ = h.polite.Wait()
 	}
-	h.wantWorker(wanted && (wait <= longWait || h.holdsRetry()))
-	h.setPaused(wait > 0 && h.fetching == 0 && (h.queued || h.errands > 0))
+	h.turn.want(wanted && (wait <= longWait || h.holdsRetry()), h.polite.Group(), h.lease.level())
+	h.setPaused(wait > 0 && h.fetching == 0 && (h.turn.queued || h.errands > 0))
 	h.rest()
 }
 
@@ -101,8 +98,8 @@ func (h *host) holdsRetry() bool {
 // rest releases a host that has nothing under way.
 func (h *host) rest() {
 	switch {
-	case h.queued, h.errands > 0, h.fetching > 0:
-	case len(h.processing) > 0:
+	case h.turn.queued, h.errands > 0, h.fetching > 0:
+	case h.arrivals.count() > 0:
 		h.workers.hurry()
 	case !h.stalled || h.run.stopping():
 		h.release()
@@ -111,35 +108,11 @@ func (h *host) rest() {
 
 func (h *host) mayGoOn() bool {
 	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.retrying || h.errands > 0 || h.gates.awaited != nil ||
-		len(h.processing) >= hostBacklog || h.run.stopping() {
+		h.arrivals.count() >= hostBacklog || h.run.stopping() {
 		return false
 	}
 	h.stalled = h.run.backlog.stall(h)
 	return !h.stalled
-}
-
-func (h *host) wantWorker(wanted bool) {
-	if wanted && !h.inGroup {
-		h.inGroup = h.workers.queue(h.polite.Group(), h.lease.level(), h.turn)
-	}
-	switch wanted = wanted && h.inGroup; {
-	case wanted && !h.queued:
-		h.workers.add()
-	case !wanted && h.queued:
-		h.workers.drop()
-	}
-	h.queued = wanted
-}
-
-func (h *host) takeTurn(context.Context) error {
-	h.mu.Lock()
-	wanted := h.queued
-	h.queued, h.inGroup = false, false
-	h.mu.Unlock()
-	if wanted {
-		h.workers.run(h.work)
-	}
-	return nil
 }
 
 // prepareNext reports whether the first ready task may be requested once the host is due. On the
@@ -147,7 +120,7 @@ func (h *host) takeTurn(context.Context) error {
 func (h *host) prepareNext() bool {
 	for h.mayGoOn() {
 		if len(h.ready) == 0 {
-			if h.fetching+len(h.processing) > 0 && h.polite.Traps().NearsVerdict() { // so that timing cannot change what is fetched
+			if h.fetching+h.arrivals.count() > 0 && h.polite.Traps().NearsVerdict() { // so that timing cannot change what is fetched
 				return false
 			}
 			if h.lease.taken >= fairShare && h.run.hosts.full.Load() {
@@ -266,44 +239,29 @@ func (h *host) isOurFault(err error) bool {
 }
 
 func (h *host) admitToProcessing(t *task) {
-	h.processing = append(h.processing, t)
-	t.charge = h.run.backlog.add(t.body.Size())
+	h.arrivals.add(t)
 	h.workers.gather()
 }
 
 // produce commits a page with the URLs that it has led to, or leaves it queued if it was not finished.
-// Pages commit in the order that they arrived, which makes a host's crawl the same every time.
-// Rendered ones do not wait, since one may take as long as hundreds, and neither do large ones.
 func (h *host) produce(t *task) {
 	t.page.releaseDocument() // an earlier page may be waiting for the room
 	t.page.budget = nil
-	for next := t; next != nil; t = nil {
-		if next = h.commitNext(t); next != nil {
-			next.release()
-		}
+	for next := h.commitNext(t); next != nil; next = h.commitNext(nil) {
+		next.release()
 	}
 }
 
-// commitNext notes that a task, if not nil, has been processed. It commits one whose turn has come, and returns it.
+// commitNext commits the task that is next in order, if that has been processed, and returns it.
 func (h *host) commitNext(processed *task) *task {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	at := 0
-	if processed != nil {
-		switch processed.processed = true; {
-		case h.run.Renderer != nil || len(processed.page.Body) >= largePage:
-			at = slices.Index(h.processing, processed)
-		case !h.processing[0].processed:
-			processed.body.Settle() // likewise, so the backlog takes it over
-			processed.charge += h.run.backlog.add(int64(len(processed.page.Body)))
-		}
-	}
-	if len(h.processing) == 0 || !h.processing[at].processed {
+	t := h.arrivals.next(processed)
+	if t == nil {
 		return nil
 	}
 	defer h.advance()
-	t := h.processing[at]
-	if h.processing = slices.Delete(h.processing, at, at+1); h.gates.awaited == t {
+	if h.gates.awaited == t {
 		h.gates.awaited = nil
 	}
 	if !t.finished {
