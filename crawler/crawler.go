@@ -88,7 +88,8 @@ type Crawler struct {
 	Delay time.Duration
 	// Timeout bounds one request, body included.
 	Timeout time.Duration
-	// Retries is how often a URL is tried again after a network error, 429, 502, 503 or 504.
+	// Retries is how often a URL is tried again after a failure of its own that may be passing:
+	// a network error, 403, 408 or 5xx. Trouble that is the whole host's spends none.
 	Retries int
 	// HostTimeout gives a host up once it has done nothing but fail for this long.
 	HostTimeout time.Duration

@@ -170,7 +170,7 @@ func TestAURLThatAlwaysSaysToComeBackDoesNotCostItsHost(t *testing.T) {
 func TestAHostThatRefusesHEADIsProbedByGET(t *testing.T) {
 	noHead := func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodHead {
-			w.WriteHeader(403)
+			w.WriteHeader(http.StatusForbidden)
 		}
 		Links("/x")(w, r)
 	}
@@ -193,7 +193,7 @@ func TestAHostThatFailsAtRandomIsNotSlowedWithoutEnd(t *testing.T) {
 	dice := rand.New(rand.NewPCG(1, 2))
 	o := simulate(t, crawler.Crawler{}, Site{"*": After(10*time.Millisecond, func(w http.ResponseWriter, r *http.Request) {
 		if dice.IntN(5) == 0 {
-			w.WriteHeader(429)
+			w.WriteHeader(http.StatusTooManyRequests)
 		}
 		Tree(1000)(w, r)
 	})})

@@ -46,7 +46,7 @@ type Spec struct {
 	Delay          time.Duration  `group:"politeness" sets:"Delay" min:"0" placeholder:"D" help:"Wait this long between a host's requests, such as 500ms."`
 	PerHost        *int           `group:"politeness" sets:"PerHost" min:"1" placeholder:"N" default:"1" help:"Requests open at once to a host in scope; 1 under any delay."`
 	Timeout        *time.Duration `group:"politeness" sets:"Timeout" min:"1" placeholder:"D" default:"${timeout}" help:"Limit for one request."`
-	Retries        *int           `group:"politeness" sets:"Retries" min:"0" zero:"-1" placeholder:"N" default:"${retries}" help:"Further tries after a network error, 429, 502, 503 or 504."`
+	Retries        *int           `group:"politeness" sets:"Retries" min:"0" zero:"-1" placeholder:"N" default:"${retries}" help:"Further tries of a URL after a network error, 403, 408 or 5xx. Trouble that is the whole host's spends none."`
 	HostTimeout    *time.Duration `group:"politeness" sets:"HostTimeout" min:"1" placeholder:"D" default:"${host_timeout}" help:"Give a host up once it has only failed for this long."`
 	UserAgent      string         `group:"politeness" sets:"UserAgent" placeholder:"TEXT" help:"Who we say we are. Our name in robots.txt is its first word, or the bot that a browser's string goes on to name."`
 	IgnoreRobots   bool           `group:"politeness" sets:"IgnoreRobots" help:"Disregard robots.txt, Crawl-delay and nofollow. For sites that are yours."`
