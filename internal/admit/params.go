@@ -52,7 +52,7 @@ func (n *Normalizer) Apply(link []byte) (name, request []byte) {
 	if n == nil {
 		n = &Normalizer{}
 	}
-	name, request = link, link
+	request = link
 	if bytes.IndexByte(link, '?') >= 0 || bytes.IndexByte(link, ';') >= 0 {
 		request = withoutParams(link, n.isMeaningless)
 	}

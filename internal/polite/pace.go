@@ -84,7 +84,7 @@ func (p pace) after(e *event, policy policy) (next pace, wait time.Duration, dow
 	case started:
 		return p, p.Gap, down
 	case resting:
-		return p, p.restUntil(e, policy).Sub(e.at), down
+		return p, p.restUntil(e).Sub(e.at), down
 	case interrupted:
 		return p, max(policy.delay, p.Gap), down
 	case outOfFiles:
@@ -180,7 +180,7 @@ func (p pace) afterSuccess(e *event, policy policy) pace {
 
 // restUntil is when a URL that has failed may be tried again. The host rests first, so that
 // a limiter cannot refuse it and then admit the probe that follows.
-func (p *pace) restUntil(e *event, policy policy) time.Time {
+func (p *pace) restUntil(e *event) time.Time {
 	rest := max(2*p.Gap, min(3*p.latency, maxBackoff), p.streak.rest(e))
 	if e.soon {
 		rest = max(rest, 4*p.Gap)
