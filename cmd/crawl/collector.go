@@ -42,12 +42,6 @@ func paceCollectorFor(seeds int) {
 	}
 }
 
-// BeforeApply is called by kong once the command is known.
-func (*reportCmd) BeforeApply() error {
-	setCollectorPace(packedPace)
-	return nil
-}
-
 func putOffFirstCollection() {
 	setCollectorPace(startingPace)
 	runtime.AddCleanup(new(*byte), func(struct{}) {

@@ -109,4 +109,7 @@ Examples:
   crawl ./public --with links | crawl report - -o report.html`
 }
 
-func (c *reportCmd) Run(e *env) error { return c.Write(e.ctx, e.forJob(c.Quiet)) }
+func (c *reportCmd) Run(e *env) error {
+	setCollectorPace(packedPace)
+	return c.Write(e.ctx, e.forJob(c.Quiet))
+}
