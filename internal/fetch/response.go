@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/crawl/crawl/internal/body"
 	"github.com/crawl/crawl/internal/urls"
@@ -62,24 +61,12 @@ func (r *Response) readLocation() {
 	}
 	var resolver urls.Resolver
 	resolver.Reset(r.URL, nil)
-	switch target, err := resolver.Resolve(escapeHighBytes(location)); {
+	switch target, err := resolver.Resolve(urls.EscapeHighBytes(location)); {
 	case err == nil:
 		r.Location = string(target.URL)
 	case !errors.Is(err, urls.ErrScheme): // a redirect to mailto: or an app is sound, and ends here
 		r.BadLocation = true
 	}
-}
-
-// escapeHighBytes sends a header's bytes back as they came, whatever their charset, as browsers do.
-func escapeHighBytes(location string) (escaped []byte) {
-	for _, c := range []byte(location) {
-		if c >= utf8.RuneSelf {
-			escaped = urls.AppendEscape(escaped, c)
-		} else {
-			escaped = append(escaped, c)
-		}
-	}
-	return escaped
 }
 
 // ExtendTimeout starts the request's timeout afresh, if it is still open.

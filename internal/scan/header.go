@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"unicode/utf8"
-
 	"github.com/crawl/crawl/internal/urls"
 )
 
@@ -15,31 +13,18 @@ func Header(header map[string][]string, o Options) (links []Link) {
 		}
 	}
 	for _, value := range header["Link"] {
-		links = appendLinkField(links, escapeHighBytes(value), &o)
+		links = appendLinkField(links, urls.EscapeHighBytes(value), &o)
 	}
 	return links
 }
 
 // ParseRefresh returns the seconds and the URL in a Refresh field. Both are "" if it names no URL.
 func ParseRefresh(value string) (seconds, target string) {
-	b := trimSpace(escapeHighBytes(value))
+	b := trimSpace(urls.EscapeHighBytes(value))
 	if target = string(refreshTarget(b).of(b)); target == "" {
 		return "", ""
 	}
 	return string(b[:skip(b, 0, digit)]), target
-}
-
-// escapeHighBytes keeps a field's bytes as they came, since it has no encoding.
-func escapeHighBytes(value string) []byte {
-	escaped := make([]byte, 0, len(value))
-	for _, c := range []byte(value) {
-		if c < utf8.RuneSelf {
-			escaped = append(escaped, c)
-		} else {
-			escaped = urls.AppendEscape(escaped, c)
-		}
-	}
-	return escaped
 }
 
 // appendLinkField reads a list such as `</2>; rel="next", </a.css>; rel=preload` (RFC 8288).

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // described lists links, with '+' before an asset and '~' before a related page.
@@ -76,7 +78,7 @@ func FuzzHeader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, value string) {
 		for _, link := range Header(map[string][]string{"Link": {value}, "Refresh": {value}}, Options{Assets: true}) {
 			require.NotEmpty(t, link.Value)
-			require.Contains(t, string(escapeHighBytes(value)), string(link.Value))
+			require.Contains(t, string(urls.EscapeHighBytes(value)), string(link.Value))
 		}
 	})
 }

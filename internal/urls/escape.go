@@ -152,3 +152,16 @@ func encodeQuery(query []byte, encoder *encoding.Encoder) (encoded []byte, ok bo
 	encoded, err := encoder.Bytes(encodable)
 	return encoded, err == nil
 }
+
+// EscapeHighBytes keeps the bytes of a URL from a header as they came, whatever their charset, as browsers do.
+func EscapeHighBytes(value string) []byte {
+	escaped := make([]byte, 0, len(value))
+	for _, c := range []byte(value) {
+		if c < utf8.RuneSelf {
+			escaped = append(escaped, c)
+		} else {
+			escaped = AppendEscape(escaped, c)
+		}
+	}
+	return escaped
+}
