@@ -33,4 +33,30 @@
 //   - Each task settles exactly once, and its outcome never changes.
 //   - Nothing in the pool or in a context refers to an idle group or to a
 //     finished task's function.
+//
+// # Origin
+//
+// The pool has the features of SmartThreadPool, ProcessQueue and the mixed producer-consumer loop.
+// Thread abort, thread priority, stack size and COM apartments mean nothing for goroutines, and are
+// left out. It uses only the standard library, and works inside a testing/synctest bubble.
+//
+// # Limits
+//
+//   - A wait that could only end after its own caller returns [ErrSelfWait]. Longer cycles are not
+//     detected.
+//   - At most MaxWorkers workers are between their two hooks, except while a lowered maximum takes
+//     effect.
+//   - A running task that is cancelled is reported as cancelled even if it finishes.
+//
+// # Cost
+//
+// [Group.Go] allocates nothing in steady state. A task that calls ctx.Done creates a real context once
+// for each busy spell of its group, and worker values cost one allocation when a worker changes group
+// or wakes. An idle group that has been used takes 240 bytes. Queued tasks take 16 bytes each, in
+// blocks of 4 to 256, so that they cross from one core to another in bulk.
+//
+// Cancelling visits only the running tasks; a background sweep wakes the waiters of the queued ones and
+// runs their callbacks. A pool registers once with each context that its busy groups use, and keeps up
+// to eight unused registrations. A goroutine that finds the pool's mutex taken spins for up to about 20
+// µs, so that the scheduler's state stays on one core. Submitting, running and parking read no clock.
 package workpool

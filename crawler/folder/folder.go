@@ -1,5 +1,3 @@
-// Package folder serves a local folder as a site, in process and confined to itself.
-// As static hosts do, it serves a.html at /a, and obeys a _redirects file.
 package folder
 
 import (

@@ -1,13 +1,3 @@
-// Package mirror saves a crawl as files that work from file://.
-//
-// While the crawl runs, a body that holds no links goes straight to its file.
-// Pages, style sheets and modules go, as they came, into the manifest: an output that
-// commits with the crawl, and that also lists the files and the redirects.
-//
-// Only at the end is it known which links have a file to lead to. The last pass,
-// [Mirror.Finish], then writes each of those with its links rewritten. It reads only
-// the manifest and SVG sprites, and changes neither, so it can be killed,
-// repeated, or run again once the crawl has gone further.
 package mirror
 
 import (

@@ -1,8 +1,3 @@
-// Package report turns a crawl's records, and an audit's findings, into one HTML page that needs no network.
-//
-// A [Site] packs what it keeps of each record, and streams it into the page as columns of JSON. The
-// page's script groups the findings and builds only the rows that are on show, and only ever as
-// text, so neither the size of a site nor what its titles say can harm the reader.
 package report
 
 import (

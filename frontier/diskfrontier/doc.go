@@ -24,4 +24,7 @@
 // held in memory. The seen set is keyed by host and a 64-bit hash of the URL, so
 // two URLs can be confused only within a host: for one of n URLs the odds that
 // any are is n²/2⁶⁵, which is 1 in 370,000 for ten million.
+//
+// A cache in front of it mistakes a new URL for a seen one with odds of 1 in 2⁴³. The seeds stay in
+// memory, with about 20 bytes for each of their hosts.
 package diskfrontier

@@ -22,4 +22,19 @@
 // worker adds can overtake a held host's entries only when these are next read
 // from the server, at most 64 entries later. [frontier.Promote] does not apply
 // to a host that another worker holds. A note that is added twice is kept once.
+//
+// # Failures
+//
+//   - A killed worker loses the commits that the server had not confirmed: about 20 ms of work, and at
+//     most 16 for a host. Records are synced first, so a power cut costs no more.
+//   - A worker that is frozen or cut off starts no request after four fifths of the lease. A request
+//     that is already open may overlap the next holder's.
+//   - After the server has lost writes, no host is handed out for one lease, since it may have
+//     forgotten who held them.
+//   - A worker that finds itself on a replica connects again.
+//
+// # Keys
+//
+// A crawl is at most ten keys, named crawl:{NAME}: and then meta, hosts, states, seen, queue, ready,
+// leases, parked, workers or notes. The format field of meta is the version of their layout.
 package redisfrontier

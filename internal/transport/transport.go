@@ -1,7 +1,3 @@
-// Package transport is an HTTP/1.1 client for a caller that talks to each host
-// in turn. It keeps a host's connection and uses it on the calling goroutine,
-// which saves the two goroutines and the hand-offs that http.Transport spends
-// on each. One [Dialer] owns DNS, the address guard and the descriptor budget.
 package transport
 
 import (
