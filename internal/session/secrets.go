@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crawl/crawl/internal/hashset"
 	"github.com/crawl/crawl/internal/urls"
@@ -16,8 +17,11 @@ import (
 // never widen and are never stored, since they decide who is trusted.
 type seedHosts struct {
 	seed maphash.Seed
+
+	mu sync.RWMutex // a live crawl adds seeds as it runs
 	// plain are the hosts that were named with http, and so may get secrets in the clear.
 	plain, secure hashset.Set
+	anySecure     bool
 	users         map[string]credentials
 }
 
@@ -31,6 +35,8 @@ func newSeedHosts() *seedHosts {
 }
 
 func (h *seedHosts) read(seeds []string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, seed := range seeds {
 		canonical, user, err := urls.ParseSeed(seed)
 		if err != nil {
@@ -41,6 +47,7 @@ func (h *seedHosts) read(seeds []string) error {
 			h.plain.Add(key)
 		} else {
 			h.secure.Add(key)
+			h.anySecure = true
 		}
 		if user != nil {
 			h.users[host] = credentials{user, plain}
@@ -50,12 +57,29 @@ func (h *seedHosts) read(seeds []string) error {
 }
 
 func (h *seedHosts) has(host string) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
 	key := maphash.String(h.seed, host)
 	return h.plain.Has(key) || h.secure.Has(key)
 }
 
+func (h *seedHosts) hasUsers() bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return len(h.users) > 0
+}
+
+// allPlain reports whether no seed was named with https.
+func (h *seedHosts) allPlain() bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return !h.anySecure
+}
+
 // secretsFor says whether a URL may be sent the caller's headers, and with which credentials.
 func (h *seedHosts) secretsFor(u *url.URL) (trusted bool, user *url.Userinfo) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
 	twin := urls.Site(u.Host)
 	if twin == u.Host {
 		twin = "www." + u.Host

@@ -13,6 +13,7 @@ import (
 type Session struct {
 	seeds    *seedHosts
 	header   http.Header
+	byHost   map[string]hostHeader
 	jar      *jar
 	signedIn bool
 }
@@ -34,13 +35,13 @@ func (s *Session) SignedIn() bool { return s.signedIn }
 // IsSeedHost reports whether the user named a host.
 func (s *Session) IsSeedHost(host string) bool { return s.seeds.has(host) }
 
-func (s *Session) hasSecrets() bool { return len(s.header)+len(s.seeds.users) > 0 }
+func (s *Session) hasSecrets() bool { return len(s.header) > 0 || s.seeds.hasUsers() }
 
 // Borrows reports whether a request would carry secrets on behalf of a page or frame
 // at an origin that may not have them. A browser lets all of a site's hosts and ports
 // use its cookies, but secrets are for the seeds' hosts alone.
 func (s *Session) Borrows(origin string, to *url.URL) bool {
-	if trusted, _ := s.seeds.secretsFor(to); !trusted || !s.hasSecrets() {
+	if trusted, _ := s.seeds.secretsFor(to); (!trusted || !s.hasSecrets()) && s.headerOf(to) == nil {
 		return false
 	}
 	from, err := url.Parse(origin)
@@ -48,7 +49,7 @@ func (s *Session) Borrows(origin string, to *url.URL) bool {
 		return true
 	}
 	trusted, _ := s.seeds.secretsFor(from)
-	return !trusted
+	return !trusted && (from.Host != to.Host || s.headerOf(from) == nil)
 }
 
 type anonymousKey struct{}
@@ -97,7 +98,8 @@ func (s *Session) sign(req *http.Request) *http.Request {
 	if s.hasSecrets() {
 		trusted, user = s.seeds.secretsFor(req.URL)
 	}
-	if len(cookies) == 0 && !trusted {
+	own := s.headerOf(req.URL)
+	if len(cookies) == 0 && !trusted && own == nil {
 		return req
 	}
 
@@ -109,13 +111,9 @@ func (s *Session) sign(req *http.Request) *http.Request {
 		req.SetBasicAuth(user.Username(), password)
 	}
 	if trusted {
-		for name, values := range s.header {
-			req.Header[http.CanonicalHeaderKey(name)] = slices.Clone(values)
-		}
-		if host := req.Header.Get("Host"); host != "" {
-			req.Host = host
-		}
+		setHeader(req, s.header)
 	}
+	setHeader(req, own)
 	given := strings.Join(req.Header["Cookie"], "; ")
 	scripted = slices.DeleteFunc(scripted, func(pair string) bool {
 		name, _, _ := cutPair(pair)
