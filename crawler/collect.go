@@ -44,6 +44,7 @@ type collector struct {
 	// offered drops repeats, on a page with so many new links that they would matter.
 	offered map[uint64]bool
 
+	ignoredNoFollow         bool
 	policyRead, policyHides bool // the page's referrer policy
 }
 

@@ -18,7 +18,9 @@ func (c *collector) addHeader(resolver *urls.Resolver, bodySaysNoFollow bool) {
 // obeysNoFollow reports whether the page forbids following its links, and the crawl listens.
 func (c *collector) obeysNoFollow(bodySaysSo bool) bool {
 	r := c.task.run
-	return !r.IgnoreRobots && !r.IgnoreNoFollow && (bodySaysSo || robots.NoFollow(c.page.Header["X-Robots-Tag"], r.polite.Agent))
+	saysSo := bodySaysSo || robots.NoFollow(c.page.Header["X-Robots-Tag"], r.polite.Agent)
+	c.ignoredNoFollow = saysSo && (r.IgnoreRobots || r.IgnoreNoFollow)
+	return saysSo && !c.ignoredNoFollow
 }
 
 // headerLinks is the part of [Page.Links] that has no place in the body.

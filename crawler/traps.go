@@ -42,14 +42,11 @@ func refuseTrap(h *host, e *frontier.Entry) *Error {
 	return failure.New(ErrTrap, errEndless)
 }
 
+// sourceFlags is how an entry stores what led to it.
+var sourceFlags = [...]uint8{trap.Unread: 0, trap.Stale: fromStale, trap.News: fromNews, trap.Fenced: fromStale | fromNews}
+
 func sourceOf(e *frontier.Entry) trap.Source {
-	switch {
-	case e.Flags&fromStale != 0:
-		return trap.Stale
-	case e.Flags&fromNews != 0:
-		return trap.News
-	}
-	return trap.Unread
+	return trap.Source(slices.Index(sourceFlags[:], e.Flags&(fromStale|fromNews)))
 }
 
 // judgeLinks shows a finished page to its host's detector, and returns the entries that are still to be queued.
@@ -67,6 +64,7 @@ func judgeLinks(h *host, t *task, found []frontier.Entry) []frontier.Entry {
 	// A verdict holds from the page after the one that proves it, so that some URL has a record of it.
 	proved := len(detector.Families) > 0 && !detector.NearsVerdict()
 	source, changed := detector.Observe(&trap.Page{URL: p.URL, Body: p.Body, Number: h.lease.done, From: sourceOf(&t.entry),
+		NoFollow: t.scratch.collector.ignoredNoFollow || !p.IsHTML() && sourceOf(&t.entry) == trap.Fenced, Seed: p.seed,
 		Links: func() []string { return pageLinks(p) }})
 	if changed {
 		h.polite.TrapsChanged()
@@ -75,18 +73,18 @@ func judgeLinks(h *host, t *task, found []frontier.Entry) []frontier.Entry {
 		return found
 	}
 	for i := range found {
-		switch e := &found[i]; {
-		case e.Host != h.name || Kind(e.Kind) != KindPage:
-		case source == trap.News:
-			e.Flags |= fromNews
-		case detector.Doubts(e.URL) && h.run.MaxDepth == 0: // under a limit, levels keep their order so that each page gets its true depth
-			e.Flags, e.Priority = e.Flags|fromStale, min(e.Priority, -1)
-		default:
-			e.Flags |= fromStale
+		e := &found[i]
+		if e.Host != h.name || Kind(e.Kind) != KindPage {
+			continue
+		}
+		e.Flags |= sourceFlags[source]
+		// Under a limit, levels keep their order so that each page gets its true depth.
+		if source != trap.News && detector.Doubts(e.URL) && h.run.MaxDepth == 0 {
+			e.Priority = min(e.Priority, -1)
 		}
 	}
 	return slices.DeleteFunc(found, func(e frontier.Entry) bool {
-		isTrap := proved && e.Flags&fromStale != 0 && detector.IsTrap(e.URL, trap.Stale)
+		isTrap := proved && e.Flags&fromStale != 0 && detector.IsTrap(e.URL, source)
 		if isTrap {
 			h.run.counters.trapped(e.URL)
 		}

@@ -5,9 +5,11 @@ import (
 	"compress/gzip"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +140,54 @@ func TestASiteThatIsOnlyLargeIsCrawledWhole(t *testing.T) {
 		assert.Equal(t, map[int]int64{200: size}, simulate(t, crawler.Crawler{}, made(page)).stats.Statuses, name)
 	}
 	assert.Len(t, simulate(t, crawler.Crawler{}, Site{"*": Tree(1500)}).Pages(), 1500, "pages that are alike, but mostly leaves")
+}
+
+const fence = `<meta name=robots content="noindex,nofollow">`
+
+// wiki has articles, and tools that say nofollow: filters without end, of which one in ten shows something
+// new, a list of messages that always does, and an index that alone leads to most of the articles.
+func wiki(front string) Site {
+	return made(func(r *http.Request, n int) (text string, links []string) {
+		switch query := r.URL.Query(); query.Get("tool") {
+		case "changes":
+			for i := range 14 {
+				chosen := r.URL.Query()
+				chosen.Set(fmt.Sprint("f", i), "on")
+				links = append(links, "/?"+chosen.Encode())
+			}
+			if hash := crc32.ChecksumIEEE([]byte(r.URL.RawQuery)); hash%10 == 0 {
+				text = prose(int(hash))
+			}
+			return fence + text, links
+		case "messages":
+			return fence + prose(-n), []string{fmt.Sprint("/?tool=messages&n=", min(n+1, 899))}
+		case "index":
+			return fence, []string{fmt.Sprint("/?tool=index&n=", min(n+1, 499)), "/wiki/" + strings.Trim(prose(n), "</>")[2:12]}
+		}
+		if r.URL.Path == "/" {
+			return front, []string{"/?tool=changes", "/?tool=messages", "/?tool=index"}
+		}
+		return r.URL.Path, nil
+	})
+}
+
+func TestACrawlThatLooksPastNoFollowEndsAmongASitesTools(t *testing.T) {
+	count := func(o outcome, part string) (n int) {
+		for _, url := range o.Pages() {
+			n += min(1, strings.Count(url, part))
+		}
+		return n
+	}
+	o := simulate(t, crawler.Crawler{IgnoreNoFollow: true, MaxPages: 6000}, wiki(""))
+	assert.Equal(t, crawler.Finished, o.stats.End)
+	assert.Less(t, count(o, "tool=changes"), 1000)
+	assert.Equal(t, 500, count(o, "/wiki/"))
+
+	o = simulate(t, crawler.Crawler{IgnoreNoFollow: true, Exclude: []*regexp.Regexp{regexp.MustCompile("changes")}}, wiki(""))
+	assert.Equal(t, 900, count(o, "tool=messages"), "pages with text of their own are no trap, whatever they say")
+
+	o = simulate(t, crawler.Crawler{IgnoreNoFollow: true, MaxPages: 2000}, wiki(fence))
+	assert.Zero(t, o.stats.Errors[crawler.ErrTrap], "where the seed says nofollow too, that proves nothing")
 }
 
 func TestATrapIsNamedAndCanBeFollowed(t *testing.T) {

@@ -25,13 +25,15 @@ type tripwire struct {
 	tripped chan struct{}
 }
 
-func newTripwire(t *testing.T, pages int) (*tripwire, string) {
+func newTripwire(t *testing.T, pages int) (*tripwire, string) { return newTripwireOn(t, Tree(pages)) }
+
+func newTripwireOn(t *testing.T, serve http.HandlerFunc) (*tripwire, string) {
 	wire := &tripwire{tripped: make(chan struct{}, 1)}
 	return wire, New(Site{"*": func(w http.ResponseWriter, r *http.Request) {
 		if wire.left.Add(-1) == 0 {
 			wire.tripped <- struct{}{}
 		}
-		Tree(pages)(w, r)
+		serve(w, r)
 	}}).Serve(t)
 }
 

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// A class is in doubt after doubtAfter stale pages in a row, and a trap after trapAfter.
-	doubtAfter, trapAfter = 50, 300
 	// One page in sampleEvery is read, or fewer if they are large.
 	sampleEvery, bytesPerSkip = 47, 512
 	// A family that is still bringing news after watchFor pages goes back to being sampled.
@@ -23,28 +21,6 @@ const (
 	thinnest = 4
 )
 
-// A Source says what is known of the page that led to a URL.
-type Source uint8
-
-// The sources. Most pages are not read.
-const (
-	Unread Source = iota
-	Stale
-	News
-)
-
-// A class is a part of a family that has a verdict of its own.
-type class int
-
-const (
-	// familiarFromStale is the usual trap: a link that only recombines known words.
-	familiarFromStale class = iota
-	novelFromStale
-	// familiarFromNews counts only once the family has proved to hold a trap.
-	familiarFromNews
-	novelFromNews
-)
-
 // A Detector watches one host. The zero value is ready. Its JSON form is stored.
 type Detector struct {
 	Families []*family `json:"families,omitempty"`
@@ -54,17 +30,9 @@ type Detector struct {
 	// Links holds the links of the pages under watch, and Terms the words of the URLs that have been read.
 	Links filter `json:"links,omitzero"`
 	Terms filter `json:"terms,omitzero"`
+	// AllFenced notes that a seed says nofollow, as on a staging site, where that singles nothing out.
+	AllFenced bool `json:"all_fenced,omitempty"`
 }
-
-type family struct {
-	Name    string             `json:"name"`
-	Watched int                `json:"watched"`
-	Streaks [novelFromNews]int `json:"streaks"`
-}
-
-func (f *family) longest() int { return slices.Max(f.Streaks[:]) }
-
-func (f *family) isTrap(c class) bool { return c != novelFromNews && f.Streaks[c] >= trapAfter }
 
 func (d *Detector) find(link string) *family {
 	if len(d.Families) == 0 {
@@ -75,18 +43,6 @@ func (d *Detector) find(link string) *family {
 		return d.Families[i]
 	}
 	return nil
-}
-
-func classOf(familiar bool, from Source) class {
-	switch {
-	case familiar && from != News:
-		return familiarFromStale
-	case from == Stale:
-		return novelFromStale
-	case familiar:
-		return familiarFromNews
-	}
-	return novelFromNews
 }
 
 // IsTrap reports whether a URL is not worth requesting.
@@ -119,15 +75,24 @@ type Page struct {
 	// Number counts the host's pages.
 	Number int64
 	From   Source
+	// NoFollow reports that the page asks crawlers not to follow its links, and that the crawl does so all the same.
+	NoFollow, Seed bool
 	// Links returns the URLs that it leads to. It is called only for a family under watch.
 	Links func() []string
 }
 
 // Observe takes in a page. It returns what that is as a source of links, and whether the detector has changed.
 func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
+	if p.Seed && p.NoFollow && !d.AllFenced {
+		d.AllFenced, changed = true, true
+	}
+	fenced := p.NoFollow && !d.AllFenced
 	f := d.find(p.URL)
-	if f == nil && p.From != Stale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0 {
-		return Unread, false
+	switch {
+	case f == nil && (fenced || p.From == Fenced):
+		f = d.watch(p.URL)
+	case f == nil && p.From != Stale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0:
+		return Unread, changed
 	}
 	d.makeRoom()
 	own, familiar := ownWordsOf(p.URL), true
@@ -142,16 +107,17 @@ func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 		return Unread, true
 	}
 	links := slices.DeleteFunc(p.Links(), func(link string) bool { return urls.Host(link) != urls.Host(p.URL) })
-	stale = !d.addContent(linkWords(p.URL, links, &own)) && stale
-	feeds := d.addLinks(f, links)
-	if !stale {
-		d.count(f, classOf(familiar, p.From), false)
-		return News, true
+	leadsOut := d.addContent(linkWords(p.URL, links, &own))
+	stale = stale && !leadsOut
+	c := classOf(familiar, p.From)
+	d.count(f, c, reading{familiar: familiar, stale: stale, feeds: d.addLinks(f, links), fenced: fenced}.step(c))
+	switch {
+	case fenced && !leadsOut: // an index of real pages is worth following, wherever it stands
+		return Fenced, true
+	case stale:
+		return Stale, true
 	}
-	if feeds { // pages that are alike and lead nowhere new are only many
-		d.count(f, classOf(familiar, p.From), true)
-	}
-	return Stale, true
+	return News, true
 }
 
 // addLinks reports whether any link is a new one into the family, or into another that is under watch.
@@ -207,28 +173,32 @@ func (d *Detector) makeRoom() {
 	}
 }
 
-func (d *Detector) watch(link string) {
+func (d *Detector) watch(link string) *family {
 	if len(d.Families) == mostFamilies {
 		least := slices.MinFunc(d.Families, func(a, b *family) int { return a.longest() - b.longest() })
 		d.forget(least)
 	}
-	d.Families = append(d.Families, &family{Name: FamilyOf(link)})
+	f := &family{Name: FamilyOf(link)}
+	d.Families = append(d.Families, f)
+	return f
 }
 
 func (d *Detector) forget(f *family) {
 	d.Families = slices.DeleteFunc(d.Families, func(other *family) bool { return other == f })
 }
 
-func (d *Detector) count(f *family, c class, stale bool) {
+// count lengthens or shortens a class's streak.
+func (d *Detector) count(f *family, c class, step int) {
+	if step == 0 {
+		return
+	}
 	f.Watched++
 	switch {
 	case c == novelFromNews || f.isTrap(c):
-	case !stale:
-		f.Streaks[c] = 0
-	case c != familiarFromNews || f.longest() >= trapAfter:
-		f.Streaks[c]++
+	case step < 0, c != familiarFromNews || f.longest() >= trapAfter:
+		f.Streaks[c] = max(0, f.Streaks[c]+step)
 	}
-	if c == novelFromNews && !stale && f.Watched >= watchFor && f.longest() < doubtAfter/4 {
+	if c == novelFromNews && step < 0 && f.Watched >= watchFor && f.longest() < doubtAfter/4 {
 		d.forget(f)
 	}
 }

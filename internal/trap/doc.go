@@ -6,6 +6,9 @@
 // a word or number that no earlier URL did. A class is a trap once several hundred of its pages in
 // a row are stale and yet lead to new URLs. A URL with a new word is never one unless a stale page led to it.
 //
+// A crawl may look past nofollow, where sites keep their sign-in forms, filters and tools. What lies behind
+// such a fence is one class, which is a trap once over four in five of its pages are stale, for several hundred pages.
+//
 // Text is read from a sample of a host's pages, until one of those puts its family under watch.
 //
 // # Invariants
