@@ -26,6 +26,8 @@ type Entry struct {
 	Priority int16
 	// Kind and Flags belong to the crawler.
 	Kind, Flags uint8
+	// Packed says that Data also holds a request, in a form that the crawler knows.
+	Packed bool
 	// IfSeen says what adding does when the key has been seen. It is not stored.
 	IfSeen IfSeen
 }
@@ -43,14 +45,23 @@ const (
 	Repeat
 )
 
+// packedMark is added to the stored attempts of a packed entry. A reader of
+// format 1 refuses so large a number, where it would otherwise send a GET.
+const packedMark = 1 << 31
+
 // AppendEntry appends the stored form of e, which leaves out Host, Ticket and
-// IfSeen. The form is part of every backend's format and never changes.
+// IfSeen. The form is part of every backend's format: it may grow, but never change.
 func AppendEntry(b []byte, e *Entry) []byte {
 	b = binary.LittleEndian.AppendUint64(b, e.Key)
 	b = binary.LittleEndian.AppendUint16(b, uint16(e.Priority))
 	b = append(b, e.Kind, e.Flags)
 	shared := commonPrefix(e.URL, e.Referrer) // most links stay on their site
-	for _, n := range [...]int{e.Depth, e.Attempts, len(e.URL), shared, len(e.Referrer) - shared, len(e.Data), len(e.Chain)} {
+	attempts := uint64(e.Attempts)
+	if e.Packed {
+		attempts += packedMark
+	}
+	b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(e.Depth)), attempts)
+	for _, n := range [...]int{len(e.URL), shared, len(e.Referrer) - shared, len(e.Data), len(e.Chain)} {
 		b = binary.AppendUvarint(b, uint64(n))
 	}
 	b = append(append(append(b, e.URL...), e.Referrer[shared:]...), e.Data...)
@@ -70,11 +81,14 @@ func ReadEntry(b []byte, host string) (Entry, int, error) {
 		return Entry{}, 0, errDamaged
 	}
 	var counts [7]int
-	at := fixed
+	at, packed := fixed, false
 	for i := range counts {
 		n, size := binary.Uvarint(b[at:])
-		if size <= 0 || n >= 1<<31 {
-			return Entry{}, 0, errDamaged
+		if size <= 0 || n >= packedMark {
+			if size <= 0 || i != 1 || n >= 2*packedMark {
+				return Entry{}, 0, errDamaged
+			}
+			packed, n = true, n-packedMark
 		}
 		counts[i], at = int(n), at+size
 	}
@@ -92,7 +106,7 @@ func ReadEntry(b []byte, host string) (Entry, int, error) {
 	e := Entry{
 		URL: both.String()[:urlLen], Referrer: both.String()[urlLen:], Host: host,
 		Key: binary.LittleEndian.Uint64(b), Priority: int16(binary.LittleEndian.Uint16(b[8:])),
-		Kind: b[10], Flags: b[11], Depth: counts[0], Attempts: counts[1],
+		Kind: b[10], Flags: b[11], Depth: counts[0], Attempts: counts[1], Packed: packed,
 	}
 	e.Data = append(e.Data, b[at:at+dataLen]...)
 	at += dataLen

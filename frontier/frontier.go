@@ -89,7 +89,7 @@ const (
 	Done Outcome = iota + 1
 	// Failed finishes the entry and counts it as failed.
 	Failed
-	// Retry puts the entry, as it now is, behind the others of its priority and depth.
+	// Retry puts the entry, as it now is, behind the others of its priority and depth. Its Priority may have changed.
 	Retry
 )
 
@@ -107,6 +107,8 @@ type Change struct {
 	Wait time.Duration
 	// State, if not nil, replaces the host's opaque state.
 	State []byte
+	// Sync has Commit return only once the change is durable.
+	Sync bool
 }
 
 // Stats count entries, over all runs.

@@ -24,7 +24,9 @@ type committer struct {
 	started   bool
 	finishing bool
 	pending   sync.Cond   // there are changes, or the run is finishing
-	committed wake.Signal // a round has taken the changes
+	committed wake.Signal // a round has taken the changes, or has written them
+	// begun and ended count rounds.
+	begun, ended int64
 }
 
 var errNotStarted = errors.New("diskfrontier: no run has been started")
@@ -54,6 +56,9 @@ func (f *Frontier) start(o frontier.Options) error {
 		err = frontier.CheckSettings(stored, o.Settings)
 	}
 	if err != nil {
+		return f.describe(err)
+	}
+	if err := f.upgradeFormat(); err != nil {
 		return f.describe(err)
 	}
 	for _, out := range o.Outputs {
@@ -122,6 +127,15 @@ func (f *Frontier) update(change func() error) error {
 	return change()
 }
 
+// awaitDurable gives up the lock until the changes so far are on the disk.
+func (f *Frontier) awaitDurable() error {
+	f.pending.Signal()
+	for next := f.begun + 1; f.ended < next && f.failure == nil; {
+		_ = f.committed.Wait(context.Background(), &f.mu, time.Time{}) // it fails only with its context
+	}
+	return f.failure
+}
+
 func (f *Frontier) commitUntilFinished() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -149,6 +163,7 @@ func (f *Frontier) round(final bool) error {
 	save(&f.store, totalsKey, f.totals)
 	f.store.seal()
 	changes := f.store.sealed
+	f.begun++
 	f.committed.Broadcast()
 
 	f.mu.Unlock()
@@ -160,5 +175,7 @@ func (f *Frontier) round(final bool) error {
 		err = f.store.write(changes)
 	}
 	f.mu.Lock()
+	f.ended++
+	f.committed.Broadcast()
 	return cmp.Or(f.fail(outputErr), f.check(err))
 }

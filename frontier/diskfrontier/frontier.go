@@ -20,6 +20,7 @@ const listingChunk = 1024
 // A Frontier is a [frontier.Frontier] in a folder.
 type Frontier struct {
 	dir       string
+	format    int
 	disk      *failStopFS
 	lock      *pebble.Lock
 	recent    atomic.Pointer[frontier.Recent]

@@ -96,9 +96,46 @@ func TestAWaitOutlastsACrash(t *testing.T) {
 	require.NoError(t, f.Close())
 }
 
+func TestASyncedChangeOutlastsAPowerCut(t *testing.T) {
+	disk := vfs.NewCrashableMem()
+	f, d := started(t, disk)
+	d.Seed(drive.Entry("a", "/", 0))
+	d.Apply(d.Lease(), frontier.Change{State: []byte("sent"), Sync: true})
+	afterCut := disk.CrashClone(vfs.CrashCloneCfg{})
+	require.NoError(t, f.Close())
+
+	f, d = started(t, afterCut)
+	assert.Equal(t, "sent", string(d.Lease().Host().State))
+	require.NoError(t, f.Close())
+}
+
+func TestFormat1IsUpgradedOnlyByARunThatStarts(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../../testdata/state-v1/state")))
+	formatNow := func() string {
+		line, err := os.ReadFile(filepath.Join(dir, formatFile))
+		require.NoError(t, err)
+		return string(line)
+	}
+	f, err := Open(dir)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, f.Close()) }()
+	settings, _, err := load[map[string]string](&f.store, settingsKey)
+	require.NoError(t, err)
+
+	require.Error(t, f.Start(t.Context(), frontier.Options{}))
+	assert.Equal(t, "crawl state 1\n", formatNow())
+	require.NoError(t, f.Start(t.Context(), frontier.Options{Settings: settings}))
+	assert.Equal(t, "crawl state 2\n", formatNow())
+	d := &drive.Driver{T: t, Frontier: f}
+	queued := d.Counts().Queued
+	require.Positive(t, queued)
+	assert.Len(t, d.Drain(), int(queued))
+}
+
 func TestAFolderIsRefusedByCause(t *testing.T) {
 	for want, files := range map[string]map[string]string{
-		"use a newer crawl":   {"FORMAT": "crawl state 2\n"},
+		"use a newer crawl":   {"FORMAT": "crawl state 3\n"},
 		"not that of a crawl": {"FORMAT": "something else"},
 		"holds other files":   {"notes.txt": "mine"},
 	} {

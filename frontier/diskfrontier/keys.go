@@ -8,7 +8,7 @@ import (
 	"github.com/crawl/crawl/frontier"
 )
 
-// The stored format, version 1. Numbers in keys are big-endian, so that keys sort by them.
+// The stored format, version 2, which is version 1 with packed entries. Numbers in keys are big-endian, so that keys sort by them.
 //
 //	m                                → totals, as JSON
 //	c                                → settings, as JSON

@@ -105,15 +105,18 @@ func (l *lease) Next(maxDepth int) (frontier.Entry, bool, error) {
 	}
 	l.queue.take()
 	f.out++
-	e.Ticket = numberAt(first.key, len(first.key)-8)
+	e.Ticket = ticketOf(first.key)
 	return e, true, nil
 }
 
 func (l *lease) Commit(c frontier.Change) error {
 	f, h := l.f, l.h
 	return f.update(func() error {
-		queueKey := place{int64(c.Entry.Priority), int64(c.Entry.Depth), int64(c.Entry.Ticket)}.key(h.id)
-		if l.queue == nil || c.Outcome != 0 && !l.queue.isTaken(queueKey) {
+		if l.queue == nil {
+			return frontier.ErrStale
+		}
+		queueKey := l.keyOf(c.Entry.Ticket)
+		if c.Outcome != 0 && queueKey == "" {
 			return frontier.ErrStale
 		}
 		// Under the lock, so that a round's marks cover exactly the records of its changes.
@@ -138,9 +141,25 @@ func (l *lease) Commit(c frontier.Change) error {
 			f.store.set(key(statePrefix, uint64(h.id)), slices.Clone(c.State))
 		}
 		f.saveHost(h)
-		return f.check(f.add(c.Found, c.Notes))
+		if err := f.check(f.add(c.Found, c.Notes)); err != nil || !c.Sync {
+			return err
+		}
+		return f.awaitDurable()
 	})
 }
+
+// keyOf returns where the entry that was handed out with a ticket is stored, or "".
+func (l *lease) keyOf(ticket uint64) string {
+	for queueKey := range l.queue.taken {
+		if ticketOf(queueKey) == ticket {
+			return queueKey
+		}
+	}
+	return ""
+}
+
+// ticketOf returns the serial that ends an entry's key.
+func ticketOf(queueKey string) uint64 { return numberAt(queueKey, len(queueKey)-8) }
 
 func (l *lease) Release(park bool) error {
 	f, h := l.f, l.h

@@ -3,10 +3,7 @@ package diskfrontier
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -17,11 +14,7 @@ import (
 )
 
 const (
-	// formatVersion is in a file of its own, to be read before the database is touched.
-	formatVersion = 1
-	formatFile    = "FORMAT"
-	formatLine    = "crawl state %d\n"
-	databaseDir   = "db"
+	databaseDir = "db"
 
 	cacheBytes    = 28 << 20
 	memTableBytes = 8 << 20
@@ -54,7 +47,7 @@ func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
 			err = f.describe(errors.Join(cmp.Or(f.disk.err(), err), f.closeDatabase()))
 		}
 	}()
-	if err := checkFormat(disk, dir, readOnly); err != nil {
+	if f.format, err = checkFormat(disk, dir, readOnly); err != nil {
 		return nil, err
 	}
 	if err := f.openDatabase(disk.PathJoin(dir, databaseDir), readOnly); err != nil {
@@ -117,57 +110,4 @@ func (f *Frontier) closeDatabase() (err error) {
 	}
 	f.store.db, f.lock = nil, nil
 	return err
-}
-
-func checkFormat(disk vfs.FS, dir string, readOnly bool) error {
-	path := disk.PathJoin(dir, formatFile)
-	var line []byte
-	file, err := disk.Open(path)
-	if err == nil {
-		line, err = io.ReadAll(io.LimitReader(file, 100))
-		err = errors.Join(err, file.Close())
-	}
-	var version int
-	switch _, parseErr := fmt.Sscanf(string(line), formatLine, &version); {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return err
-	case len(line) == 0 && readOnly:
-		return errors.New("there is no crawl there")
-	case len(line) == 0:
-		return createFormat(disk, dir, path)
-	case parseErr != nil:
-		return fmt.Errorf("its %s file is not that of a crawl", formatFile)
-	case version > formatVersion:
-		return fmt.Errorf("it has format %d, and this build reads up to %d: use a newer crawl", version, formatVersion)
-	}
-	return nil
-}
-
-func createFormat(disk vfs.FS, dir, path string) error {
-	if err := disk.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	names, err := disk.List(dir)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(names, func(name string) bool { return name != formatFile && name != "lost+found" }) {
-		return errors.New("the folder holds other files and no crawl: name a new or empty one")
-	}
-	file, err := disk.Create(path, vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(file, formatLine, formatVersion)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	for _, name := range []string{dir, disk.PathDir(dir)} {
-		if folder, err := disk.OpenDir(name); err == nil { // a parent that we may not read cannot be synced
-			if err := errors.Join(folder.Sync(), folder.Close()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

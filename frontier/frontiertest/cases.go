@@ -31,6 +31,8 @@ var cases = []struct {
 	{name: "a host has one lease, and a live lease is not drained", play: oneLease},
 	{name: "an uncommitted entry returns to its place", play: returnsToPlace},
 	{name: "a retry goes to the back", play: retryGoesBack},
+	{name: "a retry may change its priority", play: retryLater},
+	{name: "a packed entry comes back whole, after a synced change", play: packed},
 	{name: "a waiting host is not drained and lets others pass", play: waits},
 	{name: "a released lease cannot write", play: staleLease},
 	{name: "Next stops at a depth", play: stopsAtDepth},
@@ -75,6 +77,28 @@ func comesBackWhole(d *drive.Driver) {
 	assert.Equal(d.T, want, got)
 	assert.Equal(d.T, "a:8080", l.Host().Name)
 	d.Give(l)
+}
+
+func packed(d *drive.Driver) {
+	want := drive.Entry("a", "/", 0)
+	want.Data, want.Packed, want.Attempts = []byte("POST"), true, 1
+	d.Seed(want)
+	l := d.Lease()
+	d.Apply(l, frontier.Change{Outcome: frontier.Retry, Entry: d.Take(l), Sync: true})
+	got := d.Take(l)
+	want.Ticket = got.Ticket
+	assert.Equal(d.T, want, got)
+	d.Give(l)
+}
+
+func retryLater(d *drive.Driver) {
+	d.Seed(drive.Entry("a", "/failing", 0), drive.Entry("a", "/deep", 5))
+	l := d.Lease()
+	e := d.Take(l)
+	e.Priority = math.MinInt16
+	d.Apply(l, frontier.Change{Outcome: frontier.Retry, Entry: e})
+	d.Give(l)
+	assert.Equal(d.T, []string{"http://a/deep", "http://a/failing"}, d.Drain())
 }
 
 func order(d *drive.Driver) {

@@ -136,10 +136,10 @@ func (l *lease) Commit(c frontier.Change) error {
 		return err
 	}
 	l.gather(&c)
-	if len(c.Notes) == 0 {
+	if len(c.Notes) == 0 && !c.Sync { // the holder must be able to read its own notes
 		return nil
 	}
-	carrier := w.sent + 1 // the holder must be able to read its own notes
+	carrier := w.sent + 1
 	return l.await(func() bool { return w.received >= carrier })
 }
 

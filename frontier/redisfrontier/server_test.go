@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"encoding/pem"
 	"log/slog"
 	"net"
@@ -46,11 +47,41 @@ func TestAnOldServerIsRefused(t *testing.T) {
 func TestAnotherFormatIsRefused(t *testing.T) {
 	t.Parallel()
 	server := redistest.Start(t)
-	server.Do("HSET", "crawl:{default}:meta", "format", "2")
+	server.Do("HSET", "crawl:{default}:meta", "format", "3")
 	f := open(t, server.URL, Options{})
-	require.ErrorContains(t, f.Start(t.Context(), frontier.Options{}), `format "2"`)
+	require.ErrorContains(t, f.Start(t.Context(), frontier.Options{}), `format "3"`)
 	_, err := f.Stats(t.Context())
-	require.ErrorContains(t, err, `format "2"`)
+	require.ErrorContains(t, err, `format "3"`)
+}
+
+// The keys were dumped from a crawl that the first release had stopped after 4 URLs.
+func TestFormat1IsUpgradedOnlyByARunThatStarts(t *testing.T) {
+	t.Parallel()
+	server := redistest.Start(t)
+	stored, err := os.ReadFile("testdata/format-1.json")
+	require.NoError(t, err)
+	var dumps map[string][]byte
+	require.NoError(t, json.Unmarshal(stored, &dumps))
+	for key, dump := range dumps {
+		server.Do("RESTORE", key, "0", string(dump))
+	}
+	meta := func(field string) string {
+		value, err := server.Do("HGET", "crawl:{default}:meta", field).ToString()
+		require.NoError(t, err)
+		return value
+	}
+	var run frontier.Options
+	require.NoError(t, json.Unmarshal([]byte(meta("settings")), &run.Settings))
+
+	require.Error(t, open(t, server.URL, Options{}).Start(t.Context(), frontier.Options{}))
+	assert.Equal(t, "1", meta("format"))
+	d := join(t, server.URL, Options{}, run)
+	assert.Equal(t, "2", meta("format"))
+	before := d.Counts()
+	require.Positive(t, before.Queued)
+	assert.EqualValues(t, 4, before.Done)
+	assert.Len(t, d.Drain(), int(before.Queued))
+	require.NoError(t, d.Finish())
 }
 
 func TestPasswords(t *testing.T) {

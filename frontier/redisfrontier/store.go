@@ -14,8 +14,9 @@ import (
 	"github.com/crawl/crawl/frontier"
 )
 
-// format is the version of the keys' layout. A crawl in any other is refused.
-const format = "1"
+// format is the version of the keys' layout. A crawl in oldFormat differs only in
+// having no packed entries, and is upgraded by the first run. Any other is refused.
+const format, oldFormat = "2", "1"
 
 // ErrNoCrawl means that the server has no crawl of the given name.
 var ErrNoCrawl = errors.New("there is no crawl")
@@ -62,7 +63,7 @@ func source(names ...string) string {
 func (s *store) create(ctx context.Context, settings map[string]string) (id string, parked int64, err error) {
 	given, _ := json.Marshal(settings) // strings cannot fail
 	values, err := s.client.Do(ctx, s.client.B().Eval().Script(source("create")).
-		Numkeys(int64(len(s.keys))).Key(s.keys...).Arg(format, rand.Text(), string(given)).Build()).ToArray()
+		Numkeys(int64(len(s.keys))).Key(s.keys...).Arg(format, rand.Text(), string(given), oldFormat).Build()).ToArray()
 	if err != nil {
 		return "", 0, err
 	}
@@ -70,7 +71,8 @@ func (s *store) create(ctx context.Context, settings map[string]string) (id stri
 		return "", 0, s.damaged()
 	}
 	t := tuple{values, &err}
-	if err := s.checkFormat(t.text()); err != nil {
+	storedFormat := t.text()
+	if err := s.checkFormat(storedFormat); err != nil {
 		return "", 0, err
 	}
 	id, encoded, parked := t.text(), t.text(), t.number()
@@ -81,11 +83,14 @@ func (s *store) create(ctx context.Context, settings map[string]string) (id stri
 	if err := frontier.CheckSettings(stored, settings); err != nil {
 		return "", 0, refusal{err}
 	}
-	return id, parked, nil
+	if storedFormat == oldFormat { // which keeps older builds from joining
+		err = s.client.Do(ctx, s.client.B().Hset().Key(s.keys[metaKey]).FieldValue().FieldValue("format", format).Build()).Error()
+	}
+	return id, parked, err
 }
 
 func (s *store) checkFormat(stored string) error {
-	if stored == format {
+	if stored == format || stored == oldFormat {
 		return nil
 	}
 	return refusal{fmt.Errorf("the crawl %q is stored in format %q, and this version reads format %q: "+

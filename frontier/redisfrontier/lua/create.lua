@@ -11,5 +11,5 @@ local crawl = redis.call('HMGET', META, 'format', 'id', 'settings')
 if not crawl[1] then
   return {}
 end
-crawl[4] = crawl[1] == ARGV[1] and redis.call('SCARD', PARKED)
+crawl[4] = (crawl[1] == ARGV[1] or crawl[1] == ARGV[4]) and redis.call('SCARD', PARKED)
 return crawl
