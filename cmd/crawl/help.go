@@ -102,16 +102,20 @@ func usage(c *kong.Node) string {
 	return strings.Join(words, " ")
 }
 
-func printFlag(w io.Writer, f *kong.Flag, width int) {
-	line := strings.TrimSpace("--" + f.Name + " " + f.PlaceHolder)
+func describeFlag(f *kong.Flag) (name, help string) {
+	name, help = strings.TrimSpace("--"+f.Name+" "+f.PlaceHolder), f.Help
 	if f.Short != 0 {
-		line = fmt.Sprintf("-%c, %s", f.Short, line)
+		name = fmt.Sprintf("-%c, %s", f.Short, name)
 	}
-	help := f.Help
 	if f.Default != "" {
 		help += " Default: " + f.Default + "."
 	}
-	line = fmt.Sprintf("  %-*s", helpColumn-2, line)
+	return name, help
+}
+
+func printFlag(w io.Writer, f *kong.Flag, width int) {
+	name, help := describeFlag(f)
+	line := fmt.Sprintf("  %-*s", helpColumn-2, name)
 	for _, word := range strings.Fields(help) {
 		if len(line)+1+len(word) >= width && len(line) > helpColumn {
 			fmt.Fprintln(w, line)
