@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/admit"
@@ -48,6 +49,8 @@ type collector struct {
 	policyRead, policyHides bool // the page's referrer policy
 }
 
+var collectors = sync.Pool{New: func() any { return new(collector) }}
+
 func (c *collector) reset(t *task) {
 	if len(c.entries)+len(c.outside) >= manyLinks {
 		c.entries, c.outside = nil, nil
@@ -61,8 +64,22 @@ func (c *collector) reset(t *task) {
 	}
 }
 
-// addScanned collects what the scanner found.
-func (c *collector) addScanned(links []scan.Link, resolver *urls.Resolver, noFollow bool) {
+// addBodyAndHeader scans the page, and collects its links.
+func (c *collector) addBodyAndHeader(s *scratch) {
+	r, p, noFollow := c.task.run, c.page, false
+	s.scan(p, scan.Options{Assets: r.Assets, Anchors: r.surveyor != nil, Agent: r.polite.Agent}, func(found *scan.Result) {
+		p.Title, noFollow = found.Title, found.NoFollow
+		if r.surveyor != nil {
+			s.survey.take(p, found, r.surveyor)
+		}
+		c.addScanned(found.Links, s.survey.Links, &s.resolver, c.obeysNoFollow(noFollow))
+	})
+	c.addHeader(&s.resolver, noFollow)
+	c.addSitemap(&s.resolver)
+}
+
+// addScanned collects what the scanner found. If the links have been surveyed, their keys spare most of the work.
+func (c *collector) addScanned(links []scan.Link, surveyed []SurveyedLink, resolver *urls.Resolver, noFollow bool) {
 	p := c.page
 	if !fetch.Successful(p.StatusCode) || !p.InScope() && (p.Kind != KindAsset || !p.IsCSS()) {
 		return
@@ -74,6 +91,9 @@ func (c *collector) addScanned(links []scan.Link, resolver *urls.Resolver, noFol
 			c.offerRoute(found, resolver, noFollow)
 		}
 		if len(found.Value) > 0 && found.Value[0] == '#' && isOwnBase {
+			continue
+		}
+		if i < len(surveyed) && surveyed[i].Key != 0 && c.task.run.Frontier.Seen(surveyed[i].Key) {
 			continue
 		}
 		key, url, ok := c.resolve(found.Value, resolver)
@@ -186,7 +206,7 @@ func (c *collector) addRedirect() {
 // addSitemap collects the URLs that a sitemap lists. They are one level deeper; nested sitemaps are not.
 func (c *collector) addSitemap(resolver *urls.Resolver) {
 	p := c.page
-	mislabelled := p.seed && p.IsHTML() && len(c.entries) == 0 && bytes.HasPrefix(p.Body, []byte("<?xml"))
+	mislabelled := p.seed && p.IsHTML() && len(c.entries) == 0 && isOtherXML(p.Body)
 	if p.Body == nil || !fetch.Successful(p.StatusCode) || p.Kind != KindSitemap && !c.task.mayBeSitemap() && !mislabelled {
 		return
 	}
@@ -211,6 +231,16 @@ func (c *collector) addSitemap(resolver *urls.Resolver) {
 	default:
 		p.Err = failure.New(ErrBadResponse, fmt.Errorf("the sitemap could not be read: %w", failure.Brief(err)))
 	}
+}
+
+// isOtherXML reports whether a body has an XML declaration, and does not plainly go on as XHTML.
+func isOtherXML(body []byte) bool {
+	if !bytes.HasPrefix(body, []byte("<?xml")) {
+		return false
+	}
+	_, rest, _ := bytes.Cut(body, []byte("?>"))
+	rest = bytes.TrimSpace(rest)
+	return !bytes.HasPrefix(rest, []byte("<!DOCTYPE html")) && !bytes.HasPrefix(rest, []byte("<html"))
 }
 
 // obeyProcessor applies NoFollow, and puts the links that were followed by hand

@@ -45,7 +45,7 @@ type counters struct {
 }
 
 func (c *counters) page(t *task) {
-	p, links := t.page, &t.scratch.collector
+	p, links := t.page, t.links
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := &c.counts

@@ -76,8 +76,8 @@ type Crawler struct {
 	// processor returns. It is then set to nil, and its memory used again. So is
 	// that of [Page.Document]: keep any string from it with [strings.Clone].
 	ReuseBodies bool
-	// SurveyLinks saves CPU time if Assets is set and a processor calls [Page.LinksAndAnchors] on every page: the
-	// crawl's own scan then prepares the first call's answer. Under ReuseBodies that slice of links is used again too.
+	// SurveyLinks saves CPU time if Assets is set and a processor calls [Page.Survey]
+	// on every page: the crawl's own scan then makes the survey.
 	SurveyLinks bool
 
 	// Workers is what the run adds to the ceiling of its Engine's pool, kept within the open-file limit.

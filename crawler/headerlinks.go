@@ -11,7 +11,7 @@ func (c *collector) addHeader(resolver *urls.Resolver, bodySaysNoFollow bool) {
 	p := c.page
 	if links := scan.Header(p.Header, scan.Options{Assets: c.task.run.Assets}); len(links) > 0 && p.InScope() {
 		resolver.Reset(p.URL, nil)
-		c.addScanned(links, resolver, c.obeysNoFollow(bodySaysNoFollow))
+		c.addScanned(links, nil, resolver, c.obeysNoFollow(bodySaysNoFollow))
 	}
 }
 
@@ -31,7 +31,7 @@ func headerLinks(p *Page) []Link {
 	}
 	var resolver urls.Resolver
 	resolver.Reset(p.URL, nil)
-	links := linksOf(p, &found, &resolver, nil)
+	links := linksOf(p, &found, &resolver)
 	for i := range links {
 		links[i].Line = 0
 	}

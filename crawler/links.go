@@ -39,7 +39,7 @@ type Link struct {
 
 // Links returns the page's links and assets in document order, and then its headers'. It builds no DOM.
 func (p *Page) Links() []Link {
-	links, _ := survey(p, scan.Options{Assets: true})
+	links, _ := linksAndAnchors(p, scan.Options{Assets: true})
 	return links
 }
 
@@ -49,52 +49,81 @@ func (p *Page) Anchors() (anchors []string) {
 	return anchors
 }
 
-// LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one.
-// See also [Crawler.SurveyLinks].
+// LinksAndAnchors returns [Page.Links] and [Page.Anchors] for the cost of one. See also [Page.Survey].
 func (p *Page) LinksAndAnchors() ([]Link, []string) {
-	if s := p.surveyed; s != nil {
-		p.surveyed = nil // the caller may change them
-		return append(s.links, headerLinks(p)...), s.anchors
-	}
-	return survey(p, scan.Options{Assets: true, Anchors: true})
+	return linksAndAnchors(p, scan.Options{Assets: true, Anchors: true})
 }
 
-func survey(p *Page, o scan.Options) (links []Link, anchors []string) {
+func linksAndAnchors(p *Page, o scan.Options) (links []Link, anchors []string) {
 	rescan(p, o, func(found *scan.Result, resolver *urls.Resolver) {
-		links, anchors = linksOf(p, found, resolver, nil), anchorsOf(found)
+		links, anchors = linksOf(p, found, resolver), anchorsOf(found)
 	})
 	return append(links, headerLinks(p)...), anchors
 }
 
-func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver, s *surveyor) []Link {
-	links := s.room(p, len(found.Links))
-	newline := lineEnding(p.Body)
-	line, counted, spent, url, queued := 1, 0, 0, "", ""
+func linksOf(p *Page, found *scan.Result, resolver *urls.Resolver) []Link {
+	links, reader := make([]Link, 0, len(found.Links)), newLinkReader(p, resolver)
 	for i := range found.Links {
-		from := &found.Links[i]
-		if from.Start < counted { // a tag's links may come in another order than its attributes
-			line -= bytes.Count(p.Body[from.Start:counted], newline)
-		} else {
-			line += bytes.Count(p.Body[counted:from.Start], newline)
-		}
-		counted = from.Start
-		link := Link{Kind: kindOf(from), Tag: from.Tag, Refresh: from.Syntax == scan.Refresh, Line: line, Start: from.Start, End: from.End, tagStart: from.TagStart}
-		if ref, err := resolver.Resolve(from.Value); err != nil {
-			link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
-			link.Queued = link.URL
-		} else {
-			if string(ref.URL) != url { // a table of contents names one page many times in a row
-				url, queued = s.names(p, ref.URL)
-			}
-			link.URL, link.Queued, link.Fragment = url, queued, string(ref.Fragment)
-		}
-		if spent += len(link.URL) + entryBytes; spent > linkBytes {
-			p.Err = failure.New(ErrTooLarge, errTooManyLinks)
+		link := reader.read(&found.Links[i])
+		if !reader.afford(len(link.URL)) {
 			break
 		}
 		links = append(links, link)
 	}
 	return links
+}
+
+// A linkReader makes Links of what the scanner found on one page. It is quickest in document order.
+type linkReader struct {
+	page     *Page
+	resolver *urls.Resolver
+	spent    int
+
+	newline       []byte
+	line, counted int    // counted is an offset on that line
+	url, queued   string // of the last link, since a table of contents names one page many times in a row
+}
+
+func newLinkReader(p *Page, resolver *urls.Resolver) linkReader {
+	return linkReader{page: p, resolver: resolver, newline: lineEnding(p.Body), line: 1}
+}
+
+// locate leaves out where the link leads.
+func (r *linkReader) locate(from *scan.Link) Link {
+	if body := r.page.Body; from.Start < r.counted {
+		r.line -= bytes.Count(body[from.Start:r.counted], r.newline)
+	} else {
+		r.line += bytes.Count(body[r.counted:from.Start], r.newline)
+	}
+	r.counted = from.Start
+	return Link{Kind: kindOf(from), Tag: from.Tag, Refresh: from.Syntax == scan.Refresh, Line: r.line, Start: from.Start, End: from.End, tagStart: from.TagStart}
+}
+
+func (r *linkReader) read(from *scan.Link) Link {
+	link := r.locate(from)
+	ref, err := r.resolver.Resolve(from.Value)
+	if err != nil {
+		link.URL, link.Err = string(bytes.TrimSpace(from.Value)), err
+		link.Queued = link.URL
+		return link
+	}
+	if string(ref.URL) != r.url {
+		r.url = string(ref.URL)
+		r.queued = r.url
+		if name, _ := r.page.normalizer.Apply(ref.URL); string(name) != r.url && r.url != r.page.URL { // a seed or a redirect's target is not normalized
+			r.queued = string(name)
+		}
+	}
+	link.URL, link.Queued, link.Fragment = r.url, r.queued, string(ref.Fragment)
+	return link
+}
+
+// afford counts a link against the page's limit, and fails the page that is over it.
+func (r *linkReader) afford(urlBytes int) bool {
+	if r.spent += urlBytes + entryBytes; r.spent > linkBytes {
+		r.page.Err = failure.New(ErrTooLarge, errTooManyLinks)
+	}
+	return r.spent <= linkBytes
 }
 
 func lineEnding(body []byte) []byte {

@@ -80,7 +80,7 @@ type Page struct {
 	encoding encoding.Encoding // nil for UTF-8
 	base     string            // "" if it is URL
 	document *document
-	surveyed *surveyor // lent until the processor returns
+	surveyed *Survey // lent until the processor returns
 
 	// What the caller has asked of the crawl.
 	plan     fetch.Plan
@@ -163,7 +163,6 @@ func (p *Page) AppendFrom(out *journal.File, head []byte, rest io.ReadCloser) {
 
 // release gives back what the crawl has lent the page, and drops what was asked of the crawl.
 func (p *Page) release() {
-	p.surveyed = nil
 	for _, record := range p.records {
 		if rest, ok := record.Rest.(io.Closer); ok {
 			_ = rest.Close() // it was only read

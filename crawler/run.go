@@ -31,6 +31,7 @@ type run struct {
 	redirects redirects
 	bodies    *body.Room
 	parsing   *parseBudget
+	surveyor  *surveyor // nil unless SurveyLinks
 	counters  counters
 }
 
@@ -53,6 +54,7 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	r.rules = admit.Rules{Roots: admit.NewRoots(c.Scope), Normalizer: admit.NewNormalizer(c.DropParams, c.KeepParams, c.Normalize),
 		Include: c.Include, Exclude: c.Exclude, MaxDepth: c.MaxDepth,
 		OutsideAssets: c.OutsideAssets, OutsideLinks: c.OutsideLinks, ObeyRobots: !c.IgnoreRobots, SignedIn: signer.SignedIn()}
+	r.surveyor = newSurveyor(&c, r.rules.Normalizer)
 	if err := c.Frontier.Start(r.ctx, frontier.Options{Limit: int64(c.MaxPages), Settings: storedSettings(&c), Outputs: c.Outputs}); err != nil {
 		return Stats{}, err
 	}

@@ -18,13 +18,23 @@ const largePage = 512 << 10
 
 // A scratch is the reusable working memory for reading one page.
 type scratch struct {
-	scanner   scan.Scanner
-	resolver  urls.Resolver
-	collector collector
-	surveyor  surveyor
+	scanner  scan.Scanner
+	resolver urls.Resolver
+	survey   Survey
+	large    bool // the scanner has read a large page
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// recycle ends the life of what the scan found.
+func (s *scratch) recycle() {
+	if s.large {
+		s.scanner.Release()
+	}
+	s.large = false
+	s.survey.reset()
+	scratches.Put(s)
+}
 
 // scan passes a page's links to use, with the resolver pointed at their base, unless
 // there can be none. The page learns its encoding and its base from that.
@@ -34,7 +44,7 @@ func (s *scratch) scan(p *Page, o scan.Options, use func(*scan.Result)) {
 	}
 	if len(p.Body) >= largePage {
 		defer p.budget.takeCore()()
-		defer s.scanner.Release()
+		s.large = true
 	}
 	o.Charset, o.XML = p.Charset(), p.ContentType == xhtmlType
 	var found *scan.Result
@@ -60,7 +70,7 @@ func (s *scratch) scan(p *Page, o scan.Options, use func(*scan.Result)) {
 // rescan is scan for the caller's own questions.
 func rescan(p *Page, o scan.Options, use func(*scan.Result, *urls.Resolver)) {
 	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
+	defer s.recycle()
 	s.scan(p, o, func(found *scan.Result) { use(found, &s.resolver) })
 }
 

@@ -1,67 +1,51 @@
 package crawler
 
 import (
-	"slices"
-
-	"github.com/zeebo/xxh3"
+	"bytes"
+	"sync/atomic"
 
 	"github.com/crawl/crawl/internal/admit"
-	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/urls"
 )
 
-const (
-	recentNames = 1 << 12
-	// longestRecent and mostReusedLinks bound what an idle surveyor holds.
-	longestRecent   = 256
-	mostReusedLinks = 8 << 10
-)
+// rememberedKeys is how many links a surveyor knows at a time, in 16 bytes each.
+const rememberedKeys = 1 << 13
 
-// A surveyor turns the crawl's own scan into a page's links and anchors, for [Crawler.SurveyLinks].
-// A nil one reuses nothing.
+// A surveyor gives links their [SurveyedLink.Key]. Neighbouring pages share most of their
+// links, so it knows recent ones by their fingerprint, and resolves only the others.
+// One serves all of a run's workers.
 type surveyor struct {
-	links   []Link
-	anchors []string
-	reused  []Link
-
-	// recent spares most links their strings, since neighbouring pages link to the same URLs.
-	recent     *[recentNames]linkNames
-	normalizer *admit.Normalizer // the one that recent was made with
+	normalizer *admit.Normalizer
+	recent     [rememberedKeys]rememberedKey
 }
 
-type linkNames struct{ url, queued string }
+// A rememberedKey needs no lock: halves from two different stores match no fingerprint.
+type rememberedKey struct{ key, keyXorFingerprint atomic.Uint64 }
 
-func (s *surveyor) survey(p *Page, found *scan.Result, resolver *urls.Resolver) {
-	if s.recent == nil || s.normalizer != p.normalizer {
-		s.recent, s.normalizer = new([recentNames]linkNames), p.normalizer
+// newSurveyor returns nil unless the crawl's own scan is to make each page's [Survey].
+func newSurveyor(c *Crawler, normalizer *admit.Normalizer) *surveyor {
+	if !c.SurveyLinks || !c.Assets {
+		return nil
 	}
-	s.links, s.anchors, p.surveyed = linksOf(p, found, resolver, s), anchorsOf(found), s
+	return &surveyor{normalizer: normalizer}
 }
 
-// room returns an empty slice that can hold n links.
-func (s *surveyor) room(p *Page, n int) []Link {
-	if s == nil || !p.reused || n > mostReusedLinks {
-		return make([]Link, 0, n)
+// keyOf returns zero for a link that is not plain.
+func (s *surveyor) keyOf(written []byte, resolver *urls.Resolver) uint64 {
+	fingerprint := resolver.Fingerprint(written)
+	slot := &s.recent[fingerprint%rememberedKeys]
+	if key := slot.key.Load(); key^slot.keyXorFingerprint.Load() == fingerprint {
+		return key
 	}
-	s.reused = slices.Grow(s.reused[:0], n)
-	return s.reused
-}
-
-// names returns a link's URL and Queued.
-func (s *surveyor) names(p *Page, resolved []byte) (url, queued string) {
-	if string(resolved) == p.URL { // a seed or a redirect's target is not normalized
-		return p.URL, p.URL
+	ref, err := resolver.Resolve(written)
+	if err != nil || len(ref.URL) > entryBytes { // so that entryBytes is the most that a plain link can cost
+		return 0
 	}
-	names := &linkNames{}
-	if s != nil && len(resolved) <= longestRecent {
-		names = &s.recent[xxh3.Hash(resolved)%recentNames]
+	key := urls.Key(ref.URL)
+	if name, request := s.normalizer.Apply(ref.URL); !bytes.Equal(name, ref.URL) || !bytes.Equal(request, ref.URL) || !urls.IsKeySpelling(ref.URL) {
+		return 0
 	}
-	if names.url != string(resolved) {
-		names.url = string(resolved)
-		names.queued = names.url
-		if name, _ := p.normalizer.Apply(resolved); string(name) != names.url {
-			names.queued = string(name)
-		}
-	}
-	return names.url, names.queued
+	slot.key.Store(key)
+	slot.keyXorFingerprint.Store(key ^ fingerprint)
+	return key
 }

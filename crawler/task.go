@@ -8,7 +8,6 @@ import (
 
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/internal/fetch"
-	"github.com/crawl/crawl/internal/scan"
 	"github.com/crawl/crawl/internal/sitemap"
 	"github.com/crawl/crawl/internal/urls"
 )
@@ -28,7 +27,7 @@ type task struct {
 	response fetch.Response
 	body     fetch.Body
 	charge   int64 // against the backlog
-	scratch  *scratch
+	links    *collector
 	finished bool
 }
 
@@ -142,8 +141,8 @@ func (t *task) process() {
 // examine prepares the page, shows it to the processors, and collects the URLs that it leads to.
 func (t *task) examine() error {
 	r, p := t.run, t.page
-	t.scratch = scratches.Get().(*scratch)
-	links := &t.scratch.collector
+	t.links = collectors.Get().(*collector)
+	links := t.links
 	links.reset(t)
 	p.budget = r.parsing
 	if err := r.rules.Roots.Sync(r.Frontier); err != nil {
@@ -158,17 +157,9 @@ func (t *task) examine() error {
 	}
 	// Links are collected first, so that an error in them reaches the processor.
 	links.addRedirect()
-	noFollow := false
-	t.scratch.scan(p, scan.Options{Assets: r.Assets, Anchors: r.SurveyLinks, Agent: r.polite.Agent}, func(found *scan.Result) {
-		p.Title = found.Title
-		noFollow = found.NoFollow
-		links.addScanned(found.Links, &t.scratch.resolver, links.obeysNoFollow(noFollow))
-		if r.SurveyLinks && r.Assets {
-			t.scratch.surveyor.survey(p, found, &t.scratch.resolver)
-		}
-	})
-	links.addHeader(&t.scratch.resolver, noFollow)
-	links.addSitemap(&t.scratch.resolver)
+	scratch := scratches.Get().(*scratch)
+	defer scratch.recycle()
+	links.addBodyAndHeader(scratch)
 	if r.halted.Load() {
 		return errAbandoned
 	}
@@ -199,7 +190,7 @@ func (t *task) decode() error {
 
 // change is the step that finishes the entry.
 func (t *task) change() frontier.Change {
-	links := &t.scratch.collector
+	links := t.links
 	c := frontier.Change{Outcome: frontier.Done, Entry: t.entry, Found: links.entries, Notes: links.notes, Records: t.page.records}
 	if t.page.Err != nil {
 		c.Outcome = frontier.Failed
@@ -214,9 +205,9 @@ func (t *task) release() {
 	if t.run.ReuseBodies {
 		t.page.Body = nil
 	}
-	if t.scratch != nil {
-		t.scratch.collector.reset(nil)
-		scratches.Put(t.scratch)
+	if t.links != nil {
+		t.links.reset(nil)
+		collectors.Put(t.links)
 	}
 	for _, h := range t.run.backlog.release(t.charge) {
 		h.wake()

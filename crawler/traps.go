@@ -64,7 +64,7 @@ func judgeLinks(h *host, t *task, found []frontier.Entry) []frontier.Entry {
 	// A verdict holds from the page after the one that proves it, so that some URL has a record of it.
 	proved := len(detector.Families) > 0 && !detector.NearsVerdict()
 	source, changed := detector.Observe(&trap.Page{URL: p.URL, Body: p.Body, Number: h.lease.done, From: sourceOf(&t.entry),
-		NoFollow: t.scratch.collector.ignoredNoFollow || !p.IsHTML() && sourceOf(&t.entry) == trap.Fenced, Seed: p.seed,
+		NoFollow: t.links.ignoredNoFollow || !p.IsHTML() && sourceOf(&t.entry) == trap.Fenced, Seed: p.seed,
 		Links: func() []string { return pageLinks(p) }})
 	if changed {
 		h.polite.TrapsChanged()

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,14 +18,12 @@ const userContent = "user-content-"
 // An anchorSet is the sorted hashes of a page's anchors.
 type anchorSet []uint32
 
-func anchorHash(name string) uint32 { return uint32(xxh3.HashString(name)) }
-
-func newAnchorSet(anchors []string, outside bool) anchorSet {
+func newAnchorSet(anchors [][]byte, outside bool) anchorSet {
 	set := make(anchorSet, 0, len(anchors))
 	for _, anchor := range anchors {
-		set = append(set, anchorHash(anchor))
-		if bare, ok := strings.CutPrefix(anchor, userContent); ok && outside {
-			set = append(set, anchorHash(bare))
+		set = append(set, uint32(xxh3.Hash(anchor)))
+		if outside && bytes.HasPrefix(anchor, []byte(userContent)) {
+			set = append(set, uint32(xxh3.Hash(anchor[len(userContent):])))
 		}
 	}
 	slices.Sort(set)
@@ -37,7 +36,7 @@ func (s anchorSet) has(fragment string) bool {
 }
 
 func (s anchorSet) hasName(name string) bool {
-	_, found := slices.BinarySearch(s, anchorHash(name))
+	_, found := slices.BinarySearch(s, uint32(xxh3.HashString(name)))
 	return found
 }
 

@@ -44,7 +44,8 @@ type Visit struct {
 	// Links leave out those that are not checked. Targets has the ID of each.
 	Links   []crawler.Link
 	Targets []ID
-	Anchors []string
+
+	survey *crawler.Survey // nil if the page was not read
 }
 
 // A Source is a page or a style sheet that holds links.
@@ -66,7 +67,6 @@ type Checker struct {
 	targets  targets
 	open     spool.Spool      // a record for each source that has open links
 	wanted   map[ID][]string  // the fragments that links name in outside pages that are yet to come
-	opened   map[spelling]int // reused: where each is among one page's open links
 	sitemaps map[string]*Source
 	seeds    []ID
 	links    int64
@@ -128,21 +128,24 @@ func (c *Checker) process(_ context.Context, p *crawler.Page) error {
 	if successful(p) {
 		v.Source, owner = c.sourceOf(p)
 		if v.Source != nil || p.IsHTML() {
-			v.Links, v.Anchors = p.LinksAndAnchors()
+			v.survey = p.Survey()
+			stub = refreshOf(p, v.survey)
 		}
-		if stub = refreshOf(p, v.Links); v.Source == nil {
-			v.Links = nil
-		}
-		v.Links = checkedLinks(p, v.Links)
 	}
 	c.options.Redirects.steer(p, stub)
 	if stub != nil && !p.InScope() && p.Data == nil && len(c.wantedIn(p.URL)) > 0 {
 		_ = p.Follow(stub.URL, crawler.Data([]byte("behind a stub"))) // it has been resolved once already
 	}
-	open := c.record(&v, c.outcomeOf(&v), stub, owner)
-	if err := c.keep(&v, open); err != nil || c.options.Observe == nil {
+	c.record(&v, c.outcomeOf(&v), stub, owner)
+	links := idlePageLinks.Get().(*pageLinks)
+	defer links.recycle()
+	if v.Source != nil {
+		c.findOpen(&v, links)
+	}
+	if err := c.keep(&v, links); err != nil || c.options.Observe == nil {
 		return err
 	}
+	v.Links, v.Targets = links.links, links.targets
 	return c.options.Observe(&v)
 }
 
@@ -158,8 +161,8 @@ func (c *Checker) sourceOf(p *crawler.Page) (source *Source, owner string) {
 	return &Source{URL: p.URL, File: file}, ""
 }
 
-// record stores a page's outcome, counts its links, and returns those that are open.
-func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) []openLink {
+// record stores a page's outcome.
+func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := v.Page
@@ -173,6 +176,7 @@ func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) 
 		o.next = &hop{kind: refresh, to: c.targets.id(stub.Queued), fragment: stub.Fragment, hasFragment: stub.Fragment != ""}
 	}
 	t := c.targets.at(v.ID)
+	t.plain = t.plain && t.url == p.URL
 	t.url, t.outcome = p.URL, o // replacing a redirect that came back with a cookie
 	if fragments := c.wanted[v.ID]; fragments != nil {
 		if delete(c.wanted, v.ID); o.next != nil {
@@ -185,15 +189,14 @@ func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) 
 	}
 	if sitemap := c.sitemaps[p.Referrer]; sitemap != nil {
 		if c.links++; !c.isFine(address{to: v.ID}) {
-			entry := openLink{spelling: spelling{address: address{to: v.ID}}, link: &crawler.Link{}, count: 1}
-			c.open.Add(entry.appendTo(startRecord(nil, sitemap), nil))
+			entry := openLink{spelling: spelling{address: address{to: v.ID}}, count: 1}
+			c.open.Add(entry.appendTo(startRecord(nil, sitemap), nil, &crawler.Link{}))
 		}
 	}
 	if v.Source == nil {
-		return nil
+		return
 	}
 	if c.sources++; !p.IsHTML() && !p.IsCSS() { // any such page may be a sitemap
 		c.sitemaps[p.URL] = v.Source
 	}
-	return c.openLinks(v)
 }

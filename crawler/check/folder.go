@@ -153,8 +153,8 @@ func (f *Folder) isBeside(link string) bool {
 func (f *Folder) cannotReach(link string) bool { return f != nil && f.placeholder && f.isBeside(link) }
 
 // steer puts off a link beside the folder: it shares a queue with the files, which must not wait if the real host is down.
-func (f *Folder) steer(p *crawler.Page, link *crawler.Link) {
-	if link.Err == nil && f.isBeside(link.URL) {
-		_ = p.Follow(link.URL, crawler.Priority(-1)) // it has been resolved once already
+func (f *Folder) steer(p *crawler.Page, link string) {
+	if f.isBeside(link) {
+		_ = p.Follow(link, crawler.Priority(-1)) // it has been resolved once already
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/crawl/crawl/crawler"
@@ -22,60 +23,83 @@ type spelling struct {
 	written string
 }
 
-// mostReused bounds the map of a page's open links, since clearing it costs its whole size.
-const mostReused = 512
-
 // An openLink is the first on its page to an address that is not known to be fine.
 type openLink struct {
 	spelling
-	link  *crawler.Link
+	url   string
+	link  *crawler.SurveyedLink
 	count int
 }
 
-// openLinks gives a visit its Targets, and returns the links that must be judged later.
-func (c *Checker) openLinks(v *Visit) (open []openLink) {
-	if len(c.opened) > mostReused || c.opened == nil {
-		c.opened = map[spelling]int{}
-	}
-	clear(c.opened)
-	c.links += int64(len(v.Links))
-	v.Targets = make([]ID, len(v.Links))
-	for i := range v.Links {
-		link := &v.Links[i]
-		if i > 0 && link.URL == v.Links[i-1].URL {
-			v.Targets[i] = v.Targets[i-1]
-		} else {
-			v.Targets[i] = c.targetOf(link)
-		}
-		s := spelling{address: address{v.Targets[i], link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""}}
-		if c.isFine(s.address) {
-			continue
-		}
-		if link.URL != c.targets.at(s.to).url {
-			s.written = link.URL
-		}
-		if first, repeated := c.opened[s]; repeated {
-			open[first].count++
-			continue
-		}
-		c.opened[s], open = len(open), append(open, openLink{s, link, 1})
-		c.wantAnchor(s.address, link.URL, v.URL)
-	}
-	return open
+// mostReused bounds what is kept for the next page, since clearing a map costs its whole size.
+const mostReused = 512
+
+// pageLinks is the reusable memory for checking one page's links.
+type pageLinks struct {
+	open    []openLink
+	places  map[spelling]int // in open
+	record  spool.Record
+	links   []crawler.Link
+	targets []ID
 }
 
-// targetOf numbers a link's URL. One that is at fault whatever a server says has its outcome at once.
-func (c *Checker) targetOf(link *crawler.Link) ID {
-	id := c.targets.id(link.Queued)
-	if t := c.targets.at(id); t.content == unknown {
-		if t.fault = writtenFault(link); t.fault == nil && c.options.Folder.cannotReach(link.URL) {
-			t.fault = leavesFolder
-		}
-		if t.fault != nil {
-			t.content = unread
-		}
+var idlePageLinks = sync.Pool{New: func() any { return &pageLinks{places: map[spelling]int{}} }}
+
+func (l *pageLinks) recycle() {
+	if len(l.open) > mostReused {
+		l.places = map[spelling]int{}
 	}
-	return id
+	clear(l.places)
+	clear(l.open)
+	clear(l.links)
+	if len(l.open)+len(l.links) <= 64*mostReused {
+		l.open, l.links, l.targets = l.open[:0], l.links[:0], l.targets[:0]
+		idlePageLinks.Put(l)
+	}
+}
+
+// findOpen counts a page's links, and lists those that must be judged later.
+func (c *Checker) findOpen(v *Visit, l *pageLinks) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var s spelling
+	var previous uint64 // the key that s.to is for
+	for i := range v.survey.Links {
+		link := &v.survey.Links[i]
+		if lacksRelation(v, link) {
+			continue
+		}
+		if link.Key == 0 || link.Key != previous {
+			s.to, s.written = c.targetOf(v.survey, link)
+		}
+		if previous = link.Key; s.to == 0 {
+			continue
+		}
+		if c.links++; c.options.Observe != nil {
+			whole := v.survey.Locate(link)
+			if whole.URL == "" {
+				whole.URL = c.urlOf(s)
+				whole.Queued = whole.URL
+			}
+			l.links, l.targets = append(l.links, whole), append(l.targets, s.to)
+		}
+		if s.fragment, s.embedded = link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""; c.isFine(s.address) {
+			continue
+		}
+		if first, repeated := l.places[s]; repeated {
+			l.open[first].count++
+			continue
+		}
+		l.places[s], l.open = len(l.open), append(l.open, openLink{s, c.urlOf(s), link, 1})
+		c.wantAnchor(s.address, c.urlOf(s), v.URL)
+	}
+}
+
+func (c *Checker) urlOf(s spelling) string {
+	if s.written != "" {
+		return s.written
+	}
+	return c.targets.at(s.to).url
 }
 
 func (c *Checker) isFine(link address) bool {
@@ -93,27 +117,26 @@ func (c *Checker) wantAnchor(link address, url, page string) {
 		return
 	}
 	if fragments := c.wanted[v.last]; !slices.Contains(fragments[max(0, len(fragments)-8):], v.fragment) {
-		c.wanted[v.last] = append(fragments, v.fragment)
+		c.wanted[v.last] = append(fragments, strings.Clone(v.fragment))
 	}
 }
 
-var records = sync.Pool{New: func() any { return new(spool.Record) }}
-
 // keep spools a page's open links. Reading their text is the costly part, so it is done outside the lock.
-func (c *Checker) keep(v *Visit, open []openLink) error {
-	if len(open) == 0 {
+func (c *Checker) keep(v *Visit, l *pageLinks) error {
+	if len(l.open) == 0 {
 		return nil
 	}
-	record := records.Get().(*spool.Record)
-	defer records.Put(record)
-	*record = startRecord((*record)[:0], v.Source)
-	for i := range open {
-		*record = open[i].appendTo(*record, v.Page)
-		c.options.Folder.steer(v.Page, open[i].link)
+	l.record = startRecord(l.record[:0], v.Source)
+	for i := range l.open {
+		open := &l.open[i]
+		link := v.survey.Locate(open.link)
+		if l.record = open.appendTo(l.record, v.Page, &link); link.Err == nil {
+			c.options.Folder.steer(v.Page, open.url)
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.open.Add(*record)
+	c.open.Add(l.record)
 	return c.open.Err()
 }
 
@@ -122,15 +145,15 @@ func startRecord(r spool.Record, source *Source) spool.Record {
 }
 
 // appendTo is undone by [Checker.judgeSource]. The page is nil for a sitemap's entry.
-func (o *openLink) appendTo(r spool.Record, p *crawler.Page) spool.Record {
+func (o *openLink) appendTo(r spool.Record, p *crawler.Page, link *crawler.Link) spool.Record {
 	var text, rel string
-	switch o.link.Tag {
+	switch link.Tag {
 	case "":
 	case "link":
-		rel = relOf(p, o.link)
+		rel = strings.ToLower(p.LinkAttr(*link, "rel"))
 	default:
-		text = p.LinkText(*o.link)
+		text = p.LinkText(*link)
 	}
 	return r.Int(int(o.to)).Text(o.fragment).Bool(o.embedded).Int(o.count).
-		Int(o.link.Line).Bool(o.link.Kind == crawler.KindAsset).Bool(p == nil).Text(o.written).Text(text).Text(o.link.Tag).Text(rel)
+		Int(link.Line).Bool(link.Kind == crawler.KindAsset).Bool(p == nil).Text(o.written).Text(text).Text(link.Tag).Text(rel)
 }

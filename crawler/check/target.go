@@ -39,6 +39,8 @@ func (all *targets) redirectOf(p *crawler.Page) *hop {
 type target struct {
 	url string
 	outcome
+	// plain says that url is what the links with its [crawler.SurveyedLink.Key] resolve to, and that they are checked.
+	plain bool
 }
 
 // An outcome is what came of a URL.
@@ -98,7 +100,7 @@ func (c *Checker) outcomeOf(v *Visit) outcome {
 	case !p.IsHTML():
 		o.content = opaque
 	case p.Body != nil:
-		if o.content, o.anchors = parsed, newAnchorSet(v.Anchors, o.outside); o.outside && isAppShell(p.Body) {
+		if o.content, o.anchors = parsed, newAnchorSet(v.survey.Anchors, o.outside); o.outside && isAppShell(p.Body) {
 			o.content = partial
 		}
 	}

@@ -1,6 +1,7 @@
 package urls
 
 import (
+	"bytes"
 	"strings"
 	"unsafe"
 
@@ -16,6 +17,11 @@ func Key[T string | []byte](canonical T) uint64 {
 		return xxh3.HashString(s)
 	}
 	return escapedKey(s)
+}
+
+// IsKeySpelling reports whether a canonical URL is the very spelling that [Key] hashes. Only one has each key.
+func IsKeySpelling(canonical []byte) bool {
+	return bytes.IndexByte(canonical, '%') < 0 || Key(canonical) == xxh3.Hash(canonical)
 }
 
 func escapedKey(s string) uint64 {
