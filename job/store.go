@@ -25,9 +25,9 @@ const passwordVariable = "REDISCLI_AUTH"
 
 // A Store is the options that say where a crawl is kept.
 type Store struct {
-	State string         `group:"state" except:"check" placeholder:"DIR|URL" help:"Where the crawl is kept: a folder, to resume after any kind of stop, or redis://HOST, to share it."`
-	Name  *string        `group:"state" except:"check,mirror" placeholder:"NAME" help:"Which crawl to share, of those on one server (default: default)."`
-	Lease *time.Duration `group:"state" except:"check,mirror,status" placeholder:"D" help:"How long a worker that has died keeps its hosts in a shared crawl (default: 30s)."`
+	State string         `group:"state" except:"check,audit" placeholder:"DIR|URL" help:"Where the crawl is kept: a folder, to resume after any kind of stop, or redis://HOST, to share it."`
+	Name  *string        `group:"state" except:"check,audit,mirror" placeholder:"NAME" help:"Which crawl to share, of those on one server (default: default)."`
+	Lease *time.Duration `group:"state" except:"check,audit,mirror,status" placeholder:"D" help:"How long a worker that has died keeps its hosts in a shared crawl (default: 30s)."`
 }
 
 // A StoredCrawl is a frontier that outlives the process.

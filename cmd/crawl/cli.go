@@ -13,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/crawl/crawl/cmd/crawl/internal/config"
 	"github.com/crawl/crawl/cmd/crawl/internal/console"
 	"github.com/crawl/crawl/frontier"
 	"github.com/crawl/crawl/job"
@@ -28,6 +29,7 @@ const (
 var version string
 
 type cli struct {
+	Config  configFlag       `placeholder:"FILE" except:"completion" help:"Read settings from a TOML file. Its keys are the flags' names and seeds, with [host.\"NAME\"] tables for one host's pace and headers. Flags win."`
 	Version kong.VersionFlag `help:"Print the version."`
 
 	List   listCmd   `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
@@ -36,6 +38,7 @@ type cli struct {
 	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
 	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
 	Status statusCmd `cmd:"" help:"Show the progress of a stored or shared crawl."`
+	MCP    mcpCmd    `cmd:"" name:"mcp" help:"Serve pages to an AI agent, by the Model Context Protocol."`
 
 	Completion completionCmd `cmd:"" help:"Print tab completion for bash, zsh or fish."`
 }
@@ -47,10 +50,12 @@ type env struct {
 	stdout, stderr io.Writer
 	console        *console.Console
 	help           string // the command line that shows this command's help
+	config         *config.File
+	configNote     string // names the settings that are for other commands
 }
 
 func newParser(e *env, exit func(int)) *kong.Kong {
-	return kong.Must(new(cli), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit),
+	return kong.Must(new(cli), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit), kong.Bind(e),
 		kong.Vars{"version": "crawl " + currentVersion()}, kong.Vars(job.Defaults()), kong.Help(printHelp),
 		kong.TypeMapper(reflect.TypeFor[*regexp.Regexp](), kong.MapperFunc(decodePattern)))
 }
@@ -82,7 +87,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case err != nil:
 		return e.exitStatus(job.UsageError{Err: err})
 	}
-	return e.exitStatus(command.Run(e))
+	return e.exitStatus(e.locate(command.Run()))
 }
 
 func (e *env) exitStatus(err error) int {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/crawl/crawl/cmd/crawl/internal/config"
 	"github.com/crawl/crawl/job"
 )
 
@@ -65,7 +66,7 @@ func (c *completionCmd) Run(e *env, parsed *kong.Context) error {
 	for _, node := range slices.Backward(root.Children) { // the default command must be the last case
 		command := completedCommand{Name: node.Name, IsDefault: node == root.DefaultCmd}
 		for _, f := range slices.Concat(node.Flags, root.Flags) {
-			if !applies(f, node) {
+			if !config.Takes(node, f.Value) {
 				continue
 			}
 			summary, _, _ := strings.Cut(strings.NewReplacer("'", "", `\`, "").Replace(f.Help), ". ")

@@ -53,6 +53,9 @@ func (e *env) forJob(quiet bool) job.Env {
 	}
 	if !quiet {
 		jobEnv.Tell = e.console.Say
+		if e.configNote != "" {
+			jobEnv.Tell(e.configNote)
+		}
 	}
 	return jobEnv
 }

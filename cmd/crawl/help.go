@@ -9,6 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/crawl/crawl/cmd/crawl/internal/config"
 	"github.com/crawl/crawl/cmd/crawl/internal/console"
 )
 
@@ -55,7 +56,7 @@ func printHelp(_ kong.HelpOptions, ctx *kong.Context) error {
 	for _, group := range flagGroups {
 		heading := "\n" + group.Title + ":\n"
 		for _, f := range flags {
-			if f.Tag.Group == group.Key && applies(f, command) {
+			if f.Tag.Group == group.Key && config.Takes(command, f.Value) {
 				fmt.Fprint(w, heading)
 				heading = ""
 				printFlag(w, f, width)
@@ -63,11 +64,6 @@ func printHelp(_ kong.HelpOptions, ctx *kong.Context) error {
 		}
 	}
 	return nil
-}
-
-// applies leaves out the flags that a command shares with others and has no use for.
-func applies(f *kong.Flag, command *kong.Node) bool {
-	return !slices.Contains(strings.Split(f.Tag.Get("except"), ","), command.Name)
 }
 
 func helpFor(root *kong.Node, args []string) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
 
+	"github.com/crawl/crawl/cmd/crawl/internal/config"
 	"github.com/crawl/crawl/crawler/audit"
 )
 
@@ -73,7 +74,7 @@ type flagRow struct {
 func flagRows(commands []*kong.Node, group string) (rows []*flagRow) {
 	for _, c := range commands {
 		for _, f := range c.Flags {
-			if f.Tag.Group != group || !applies(f, c) {
+			if f.Tag.Group != group || !config.Takes(c, f.Value) {
 				continue
 			}
 			name, meaning := describeFlag(f)
