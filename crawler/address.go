@@ -24,7 +24,7 @@ func (l addressLimit) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, &transport.ReachError{Stage: transport.Resolve, Err: err}
 	}
-	leave, err := l.run.polite.EnterAddress(ctx, addresses[0], func() func() { return l.standAside(req) })
+	leave, err := l.run.polite.EnterAddress(ctx, req.URL.Host, addresses[0], func() func() { return l.standAside(req) })
 	if err != nil {
 		return nil, err
 	}

@@ -86,6 +86,8 @@ type Crawler struct {
 	PerHost int
 	// Delay is the least time from a response to the next request, for a host in scope.
 	Delay time.Duration
+	// Hosts holds rules for single hosts, by a name such as "example.com" or "localhost:8080".
+	Hosts map[string]HostRules
 	// Timeout bounds one request, body included.
 	Timeout time.Duration
 	// Retries is how often a URL is tried again after a failure of its own that may be passing:

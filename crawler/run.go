@@ -40,6 +40,10 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	if err != nil {
 		return Stats{}, err
 	}
+	paces, err := applyHostRules(c.Hosts, signer)
+	if err != nil {
+		return Stats{}, err
+	}
 	shared := c.Engine != nil
 	if !shared {
 		c.Engine = new(Engine)
@@ -61,7 +65,7 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	r.counters.began = time.Now()
 	before, _ := r.stats(statsTimeout) // without them, it is safe to assume that nothing has been fetched
 	r.polite = c.Engine.limiter.NewCrawl(polite.Settings{
-		Delay: c.Delay, PerHost: c.PerHost, Retries: c.Retries, HostTimeout: c.HostTimeout, IgnoreRobots: c.IgnoreRobots, Sitemaps: c.Sitemaps,
+		Delay: c.Delay, PerHost: c.PerHost, Rules: paces, Retries: c.Retries, HostTimeout: c.HostTimeout, IgnoreRobots: c.IgnoreRobots, Sitemaps: c.Sitemaps,
 		Agent: robots.Name(c.UserAgent), Durable: c.Frontier.Durable(), Renders: c.Renderer != nil, Logger: c.Logger,
 	}, before.EverFetched)
 	r.client = newClient(r, signer, seeds, shared)

@@ -52,13 +52,13 @@ func setDefaults(c *Crawler) error {
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
-	return errors.Join(err, checkHeader(c.Header, c.UserAgent))
+	if !httpguts.ValidHeaderFieldValue(c.UserAgent) {
+		return errors.Join(err, fmt.Errorf("crawler: the user agent %q holds a control character", c.UserAgent))
+	}
+	return errors.Join(err, checkHeader(c.Header))
 }
 
-func checkHeader(header http.Header, userAgent string) error {
-	if !httpguts.ValidHeaderFieldValue(userAgent) {
-		return fmt.Errorf("crawler: the user agent %q holds a control character", userAgent)
-	}
+func checkHeader(header http.Header) error {
 	for name, values := range header {
 		if !httpguts.ValidHeaderFieldName(name) {
 			return fmt.Errorf("crawler: %q cannot name a header", name)

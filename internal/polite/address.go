@@ -27,8 +27,8 @@ type address struct {
 
 // EnterAddress takes a place among the requests to an address, until leave is called. If none
 // is free it waits, and tells onWait, whose result it calls when the wait is over.
-func (c *Crawl) EnterAddress(ctx context.Context, ip netip.Addr, onWait func() (over func())) (leave func(), err error) {
-	all, share := &c.limiter.addresses, addressRoom/int64(max(perAddress, c.PerHost))
+func (c *Crawl) EnterAddress(ctx context.Context, host string, ip netip.Addr, onWait func() (over func())) (leave func(), err error) {
+	all, share := &c.limiter.addresses, addressRoom/int64(max(perAddress, c.ruleFor(host, true).Width))
 	a := all.join(ip)
 	if !a.room.TryAcquire(share) {
 		defer onWait()()

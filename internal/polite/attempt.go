@@ -21,12 +21,16 @@ const (
 	RetrySoon
 	// AwaitProbe keeps the entry until [Host.AfterProbe] has been called.
 	AwaitProbe
+	// NotRetried is Finish for a failure that would have been retried, but for [Attempt.Once].
+	NotRetried
 )
 
 // An Attempt is one try of an entry. It is a value, which a retry starts from.
 type Attempt struct {
 	// Soon is set on the try that follows RetrySoon.
 	Soon bool
+	// Once forbids another try, unless the request was never sent. Custom says that it is more than a GET of its URL.
+	Once, Custom bool
 	// mayFinish says that a failure may be the entry's outcome.
 	mayFinish     bool
 	afterPatience bool
@@ -47,7 +51,7 @@ func (h *Host) BeforeTry(entry *frontier.Entry, a *Attempt) {
 
 // WillRetry reports whether a response with this status is sure not to be the entry's last.
 func (c *Crawl) WillRetry(entry *frontier.Entry, a *Attempt, status int) bool {
-	return mayPass(status) && (!a.mayFinish || busy(status) && entry.Attempts < c.Retries)
+	return !a.Once && mayPass(status) && (!a.mayFinish || busy(status) && entry.Attempts < c.Retries)
 }
 
 // isStarting reports whether the host is one in scope that has served nothing yet.
@@ -73,6 +77,8 @@ func (h *Host) AfterPage(entry *frontier.Entry, a *Attempt, resp *fetch.Response
 		e.retried, e.soon = entry.Attempts > 1, a.Soon
 		h.afterAnswer(origin, a, &e)
 		return Finish
+	case a.Once && !fetch.Unreachable(err):
+		return h.afterOnlyTry(&e)
 	case !h.judges(entry.URL):
 		return h.afterUnjudged(entry, &e)
 	}
@@ -96,7 +102,7 @@ func (h *Host) AfterPage(entry *frontier.Entry, a *Attempt, resp *fetch.Response
 
 func (h *Host) afterAnswer(origin *originState, a *Attempt, e *event) {
 	if e.status != 0 && !mayPass(e.status) {
-		if fetch.Successful(e.status) || !origin.Served {
+		if !a.Custom && (fetch.Successful(e.status) || !origin.Served) {
 			origin.Good = e.url
 		}
 		h.changed = h.changed || !origin.Served

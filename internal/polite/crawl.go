@@ -2,6 +2,7 @@ package polite
 
 import (
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,8 @@ type Settings struct {
 	Retries      int
 	HostTimeout  time.Duration
 	IgnoreRobots bool
+	// Rules are for single hosts, in scope or not, by [urls.Site].
+	Rules map[string]Rule
 	// Sitemaps reads robots.txt even if it is ignored, for the sitemaps that it names.
 	Sitemaps bool
 	// Agent is our name in robots.txt.
@@ -52,7 +55,7 @@ func (c *Crawl) Open(info frontier.HostInfo, inScope bool) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{crawl: c, name: info.Name, inScope: inScope, state: state}
+	h := &Host{crawl: c, name: info.Name, inScope: inScope, state: state, sentEarlier: slices.Clone(state.Sent)}
 	h.loadRules()
 	if alone := h.join(); alone && len(info.State) > 0 {
 		h.queue.restore(state.storedPace)

@@ -35,13 +35,12 @@ type Host struct {
 	parked     string
 	lost       string
 	headFailed bool // the last probe was answered, with a failure
+
+	sentEarlier []uint64
 }
 
 func (h *Host) join() (alone bool) {
-	u := user{host: h, width: 1}
-	if h.inScope {
-		u.width = h.crawl.PerHost
-	}
+	u := user{host: h, width: h.crawl.ruleFor(h.name, h.inScope).Width}
 	h.queue, alone = h.crawl.limiter.join(urls.Site(h.name), u)
 	return alone
 }
@@ -50,10 +49,8 @@ func (h *Host) join() (alone bool) {
 func (h *Host) Close() { h.crawl.limiter.leave(urls.Site(h.name), h) }
 
 // delay is the least time between the host's requests that this run asks for.
-func (h *Host) delay() (d time.Duration) {
-	if h.inScope {
-		d = h.crawl.Delay
-	}
+func (h *Host) delay() time.Duration {
+	d := h.crawl.ruleFor(h.name, h.inScope).Delay
 	if h.crawl.IgnoreRobots {
 		return d
 	}

@@ -23,6 +23,8 @@ type state struct {
 	Down verdict `json:"down,omitzero"`
 	// ProbeByGET says that the host refuses HEAD.
 	ProbeByGET bool `json:"probe_by_get,omitempty"`
+	// Sent are the keys of the requests under way that must not be sent twice.
+	Sent []uint64 `json:"sent,omitempty"`
 	// Gates are the keys of the URLs through which the host sends a visitor who lacks a cookie.
 	Gates []uint64      `json:"gates,omitempty"`
 	Traps trap.Detector `json:"traps,omitzero"`
