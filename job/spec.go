@@ -65,6 +65,8 @@ type Spec struct {
 	Render        bool           `group:"extract" help:"Run each page's scripts in headless Chromium, and read what they build."`
 	Browser       string         `group:"extract" placeholder:"PATH" help:"The Chromium or Chrome for --render. By default it is found on PATH."`
 	RenderTimeout *time.Duration `group:"extract" min:"1" placeholder:"D" help:"Limit for rendering one page, not counting waits for the host. Default: 30s."`
+	Click         []string       `group:"extract" placeholder:"CSS" sep:"none" help:"Under --render, click what matches, such as a More button, for as long as the page grows. Repeatable."`
+	WaitFor       []string       `group:"extract" placeholder:"CSS" sep:"none" help:"Under --render, read a page only once this matches. One in which it never does fails with a timeout. Repeatable."`
 	NoSandbox     bool           `group:"extract" name:"no-sandbox" help:"Run the browser without its sandbox, where that cannot start. For sites that you trust."`
 }
 

@@ -57,6 +57,13 @@ func (ps *polls) note(e *fetch.EventRequestPaused) (p *poll, repeated bool) {
 	return p, p.times > mostRepeats
 }
 
+// forget lets every request be sent again, since a click may mean "the next part" each time.
+func (ps *polls) forget() {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	ps.asked, ps.bytes = nil, 0
+}
+
 func (ps *polls) record(p *poll, r *response) {
 	if p == nil {
 		return

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"regexp"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +32,8 @@ var (
 	ErrNoBrowser = chromium.ErrNotFound
 	// ErrSandbox is wrapped by the error of [Open] if the browser's sandbox cannot start. See [Options.NoSandbox].
 	ErrSandbox = chromium.ErrSandbox
+	// ErrSelector is wrapped by the error of [Open] if the browser cannot read one of the selectors.
+	ErrSelector = errors.New("not a CSS selector that the browser knows")
 	// ErrClosed is the error of rendering with a closed [Browser].
 	ErrClosed = errors.New("render: the browser is closed")
 )
@@ -46,12 +49,20 @@ type Options struct {
 	Timeout time.Duration
 	// NoSandbox runs the browser without its sandbox, so that a page that breaks into it has the user's rights.
 	NoSandbox bool
+
+	// Click holds CSS selectors. What one matches is clicked, if it is shown and enabled, again and again while the
+	// page grows. A click cannot leave the page, but the site's scripts act on it. See [Report.Unmatched].
+	Click []string
+	// WaitFor holds CSS selectors, each of which must have matched before a page is read. A page in
+	// which one has not by its deadline fails with [crawler.ErrTimeout]; one with no script does so at once.
+	WaitFor []string
 }
 
 // A Browser is a [crawler.Renderer]. Crawls may share one, also at the same time.
 type Browser struct {
 	options Options
 	tabs    *tabs
+	tally   tally
 
 	mu      sync.Mutex
 	process *chromium.Browser
@@ -72,6 +83,9 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	process, err := chromium.Start(ctx, o.Path, o.NoSandbox)
 	if err != nil {
 		return nil, err
+	}
+	if err := checkSelectors(ctx, process, slices.Concat(o.Click, o.WaitFor)); err != nil {
+		return nil, errors.Join(err, process.Close())
 	}
 	return &Browser{options: o, tabs: newTabs(o.Tabs), process: process}, nil
 }
@@ -104,7 +118,8 @@ func (b *Browser) running(ctx context.Context) (*chromium.Browser, error) {
 
 // Render implements [crawler.Renderer]. A page that has no way to run a script is left as it came.
 func (b *Browser) Render(ctx context.Context, p *crawler.Page, client http.RoundTripper) ([]byte, error) {
-	if !mayRunScripts(p.Body) {
+	if !mayRunScripts(p.Body) && len(b.options.WaitFor) == 0 {
+		b.tally.add(p.URL, outcome{}, true)
 		return nil, nil
 	}
 	host := urls.Host(p.URL)
@@ -117,7 +132,9 @@ func (b *Browser) Render(ctx context.Context, p *crawler.Page, client http.Round
 		if err != nil {
 			return nil, err
 		}
-		dom, err := renderInTab(ctx, process, p, client, b.options.Timeout)
+		t := newTab(process, p, client, &b.options)
+		dom, err := t.render(ctx)
+		b.tally.add(p.URL, t.outcome, err == nil)
 		switch lost := isClosed(process.Gone()); {
 		case err == nil:
 			return dom, nil

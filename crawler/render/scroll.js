@@ -1,16 +1,18 @@
 // Scrolls the page and its panes towards their ends, a screen at a time, for up to a second. Returns whether anything moved.
-async (limit) => {
+// Under onlyLook it returns whether there is further to go.
+async (onlyLook) => {
   const { furthest, passed, drawn } = window.__crawl;
   const root = document.scrollingElement;
-  // The page must still fit the limit when it is read.
-  if (!root || document.documentElement.outerHTML.length > limit / 2) return false;
+  if (!root) return false;
 
   const isPane = (e) => e.clientHeight >= 100 && e.scrollHeight > e.clientHeight && /auto|scroll/.test(getComputedStyle(e).overflowY);
   const panes = new Set([root, ...[...document.querySelectorAll("body, body *")].filter(isPane)]);
   // Only new ground counts, or a page that scrolls itself back would never end.
+  const goesOn = (pane) => (furthest.get(pane) ?? 0) + pane.clientHeight < pane.scrollHeight - 1;
+  if (onlyLook) return [...panes].some(goesOn);
   const advance = (pane) => {
+    if (!goesOn(pane)) return false;
     const from = furthest.get(pane) ?? 0;
-    if (from + pane.clientHeight >= pane.scrollHeight - 1) return false;
     pane.scrollTo({ top: from + Math.max(0.9 * pane.clientHeight, (pane.scrollHeight - from) / 100), behavior: "instant" });
     if (pane.scrollTop <= from) return false;
     furthest.set(pane, pane.scrollTop);

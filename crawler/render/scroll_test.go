@@ -30,17 +30,28 @@ func TestAPageIsScrolledToItsEnd(t *testing.T) {
 		"a page that scrolls back": {`block(5000); onscroll = () => scrollTo(0, 0); say("read")`, []string{"read"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, _ := rendered(t, crawler.Crawler{}, testweb.Site{"/": scripted(blocks + c.code),
+			browser := browserWith(t, DefaultTimeout)
+			p, _ := rendered(t, crawler.Crawler{Renderer: browser}, testweb.Site{"/": scripted(blocks + c.code),
 				"*": func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path) }})
 			assert.Equal(t, c.want, said(p))
+			assert.Zero(t, browser.Report())
 		})
 	}
 }
 
 func TestAnEndlessFeedIsReadBeforeItsDeadline(t *testing.T) {
-	p, _ := rendered(t, crawler.Crawler{Renderer: browserWith(t, 8*time.Second)}, testweb.Site{
+	browser := browserWith(t, 8*time.Second)
+	p, _ := rendered(t, crawler.Crawler{Renderer: browser}, testweb.Site{
 		"/": scripted(blocks + `const more = () => { say("row"); block(2000); whenSeen(block(10), more) }; more()`)})
 	assert.Greater(t, len(said(p)), 2)
+	assert.Equal(t, Report{CutShort: 1, FirstCutShort: []string{home}}, browser.Report())
+}
+
+func TestAFeedIsReportedWhenItsSizeEndsIt(t *testing.T) {
+	browser := browserWith(t, DefaultTimeout)
+	rendered(t, crawler.Crawler{Renderer: browser, MaxBody: 40_000}, testweb.Site{
+		"/": scripted(blocks + `const more = () => { say("x".repeat(8000)); block(2000); whenSeen(block(10), more) }; more()`)})
+	assert.EqualValues(t, 1, browser.Report().CutShort)
 }
 
 func TestAListThatDropsItsRowsKeepsItsLinksAndItsTop(t *testing.T) {

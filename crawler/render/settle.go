@@ -40,10 +40,8 @@ var (
 // settle waits until the page has loaded, and nothing more is about to happen in it, or until giveUp says so.
 func (t *tab) settle(ctx context.Context, patience time.Duration, giveUp func() bool) error {
 	for left, calm := patience, 0; calm < calmLooks && !giveUp(); {
-		select {
-		case <-time.After(lookEvery):
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := sleep(ctx, lookEvery); err != nil {
+			return err
 		}
 		state, err := evaluate[string](ctx, t.main,
 			fmt.Sprintf(`document.readyState != "complete" ? "loading" : window.__crawl?.busy(%d) ? "busy" : "calm"`, left.Milliseconds()))
@@ -63,6 +61,15 @@ func (t *tab) settle(ctx context.Context, patience time.Duration, giveUp func() 
 		}
 	}
 	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // childBusy reports whether a frame or a worker is too busy to answer. An answer

@@ -30,6 +30,8 @@ type tab struct {
 	process *chromium.Browser
 	page    *crawler.Page
 	client  http.RoundTripper
+	options *Options
+	outcome outcome
 
 	// ctx ends when the tab crashes or is closed.
 	ctx context.Context
@@ -51,9 +53,13 @@ type tab struct {
 	closed   bool
 }
 
-func renderInTab(ctx context.Context, process *chromium.Browser, p *crawler.Page, client http.RoundTripper, limit time.Duration) ([]byte, error) {
-	t := &tab{process: process, page: p, client: client, pass: newPass(p.URL),
+func newTab(process *chromium.Browser, p *crawler.Page, client http.RoundTripper, o *Options) *tab {
+	return &tab{process: process, page: p, client: client, options: o, pass: newPass(p.URL),
 		senders: make(chan struct{}, sendersPerTab), sessions: map[target.SessionID]*attachment{}}
+}
+
+func (t *tab) render(ctx context.Context) ([]byte, error) {
+	limit := t.options.Timeout
 	t.ctx, t.end = context.WithCancelCause(ctx)
 	inTime, expire := context.WithCancelCause(t.ctx)
 	defer expire(nil)
@@ -132,7 +138,7 @@ func (t *tab) load(ctx context.Context) error {
 	if err := t.settle(ctx, patience, func() bool { return false }); err != nil {
 		return err
 	}
-	return t.scroll(ctx)
+	return explore(ctx, t)
 }
 
 // spawn runs a task that the tab waits for when it closes.

@@ -64,5 +64,7 @@
     await drawn();
     return true;
   };
-  Object.defineProperty(window, "__crawl", { value: { busy, leftFor, furthest, passed, drawn, rewind } });
+  // For clicking: what is known of each selector.
+  const clicks = new Map();
+  Object.defineProperty(window, "__crawl", { value: { busy, leftFor, furthest, passed, drawn, rewind, clicks } });
 })();

@@ -1,0 +1,45 @@
+package render
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/chromedp/cdproto/target"
+
+	"github.com/crawl/crawl/internal/chromium"
+)
+
+// checkSelectors asks the browser itself, whose CSS is not quite that of the crawler's selectors.
+func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []string) error {
+	if len(selectors) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, stuckLimit)
+	defer cancel()
+	root := process.Root()
+	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+	if err != nil {
+		return err
+	}
+	attached, err := chromium.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
+	if err != nil {
+		return err
+	}
+	for _, selector := range selectors {
+		valid, err := evaluate[bool](ctx, process.Session(attached.SessionID),
+			fmt.Sprintf("try { document.querySelector(%s); true } catch { false }", jsString(selector)))
+		if err != nil {
+			return err
+		}
+		if !valid {
+			return fmt.Errorf("%q is %w", selector, ErrSelector)
+		}
+	}
+	return chromium.Do(ctx, root, target.CloseTarget, target.CloseTargetParams{TargetID: blank.TargetID})
+}
+
+func jsString(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always has a JSON form
+	return quoted
+}
