@@ -12,6 +12,8 @@ import (
 const (
 	// One page in sampleEvery is read, or fewer if they are large.
 	sampleEvery, bytesPerSkip = 47, 512
+	// Samples thin out with each thinAfter pages of a host, so that a trap costs a large site only a small share.
+	thinAfter, sparsest = 1000, 16
 	// A family that is still bringing news after watchFor pages goes back to being sampled.
 	watchFor     = 32
 	mostFamilies = 32
@@ -81,6 +83,11 @@ type Page struct {
 	Links func() []string
 }
 
+func (p *Page) isSample() bool {
+	every := int64(sampleEvery+len(p.Body)/bytesPerSkip) * min(1+p.Number/thinAfter, sparsest)
+	return (p.Number+1)%every == 0
+}
+
 // Observe takes in a page. It returns what that is as a source of links, and whether the detector has changed.
 func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 	if p.Seed && p.NoFollow && !d.AllFenced {
@@ -91,7 +98,7 @@ func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 	switch {
 	case f == nil && (fenced || p.From == Fenced):
 		f = d.watch(p.URL)
-	case f == nil && p.From != Stale && (p.Number+1)%int64(sampleEvery+len(p.Body)/bytesPerSkip) != 0:
+	case f == nil && p.From != Stale && !p.isSample():
 		return Unread, changed
 	}
 	d.makeRoom()
