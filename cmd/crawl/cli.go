@@ -31,17 +31,38 @@ var version string
 type cli struct {
 	Config  configFlag       `placeholder:"FILE" except:"completion" help:"Read settings from a TOML file. Its keys are the flags' names and seeds, with [host.\"NAME\"] tables for one host's pace and headers. Flags win."`
 	Version kong.VersionFlag `help:"Print the version."`
-
-	List   listCmd   `cmd:"" name:"list" default:"withargs" help:"Write one record for each URL. This is the default."`
-	Check  checkCmd  `cmd:"" help:"Find broken links and anchors."`
-	Audit  auditCmd  `cmd:"" help:"Tell a site's owner what to fix first."`
-	Mirror mirrorCmd `cmd:"" help:"Save a copy that works offline."`
-	Report reportCmd `cmd:"" help:"Turn records into one self-contained HTML page."`
-	Status statusCmd `cmd:"" help:"Show the progress of a stored or shared crawl."`
-	MCP    mcpCmd    `cmd:"" name:"mcp" help:"Serve pages to an AI agent, by the Model Context Protocol."`
-
-	Completion completionCmd `cmd:"" help:"Print tab completion for bash, zsh or fish."`
 }
+
+const defaultCommand = "list"
+
+// commands returns the commands that a command line may need. Kong reads a command's flags by
+// reflection, and doing so for all of them would be much of a small crawl's time.
+func commands(args []string) (options []kong.Option) {
+	all := []struct {
+		name  string
+		flags any
+		help  string
+	}{
+		{defaultCommand, new(listCmd), "Write one record for each URL. This is the default."},
+		{"check", new(checkCmd), "Find broken links and anchors."},
+		{"audit", new(auditCmd), "Tell a site's owner what to fix first."},
+		{"mirror", new(mirrorCmd), "Save a copy that works offline."},
+		{"report", new(reportCmd), "Turn records into one self-contained HTML page."},
+		{"status", new(statusCmd), "Show the progress of a stored or shared crawl."},
+		{"mcp", new(mcpCmd), "Serve pages to an AI agent, by the Model Context Protocol."},
+		{"completion", new(completionCmd), "Print tab completion for bash, zsh or fish."},
+	}
+	needsAll := len(args) == 0 || slices.ContainsFunc(args, asksAboutAll.MatchString)
+	for _, c := range all {
+		if needsAll || slices.Contains(args, c.name) || c.name == defaultCommand {
+			options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags, map[bool]string{true: `default:"withargs"`}[c.name == defaultCommand]))
+		}
+	}
+	return options
+}
+
+// asksAboutAll matches the arguments whose answer draws on every command: help, completion and a settings file.
+var asksAboutAll = regexp.MustCompile(`^(-[a-z]*h|--help|--config|completion$)`)
 
 // An env is what a command runs in.
 type env struct {
@@ -54,10 +75,11 @@ type env struct {
 	configNote     string // names the settings that are for other commands
 }
 
-func newParser(e *env, exit func(int)) *kong.Kong {
-	return kong.Must(new(cli), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit), kong.Bind(e),
+// newParser knows enough to read args or, given none, every command.
+func newParser(e *env, exit func(int), args ...string) *kong.Kong {
+	return kong.Must(new(cli), append(commands(args), kong.Name("crawl"), kong.Writers(e.stdout, e.stderr), kong.Exit(exit), kong.Bind(e),
 		kong.Vars{"version": "crawl " + currentVersion()}, kong.Vars(job.Defaults()), kong.Help(printHelp),
-		kong.TypeMapper(reflect.TypeFor[*regexp.Regexp](), kong.MapperFunc(decodePattern)))
+		kong.TypeMapper(reflect.TypeFor[*regexp.Regexp](), kong.MapperFunc(decodePattern)))...)
 }
 
 func decodePattern(ctx *kong.DecodeContext, target reflect.Value) error {
@@ -76,7 +98,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		args = append(slices.Clone(args[1:]), "--help")
 	}
 	answered := false // by --help or --version
-	parser := newParser(e, func(int) { answered = true })
+	parser := newParser(e, func(int) { answered = true }, args...)
 	command, err := parser.Parse(args)
 	e.help = helpFor(parser.Model.Node, args)
 	switch {

@@ -87,7 +87,7 @@ func (s *Server) specFor(t Target) (job.Spec, error) {
 	return spec, nil
 }
 
-var bareHost = regexp.MustCompile(`^[\pL\pN][\pL\pN.-]*(:\d+)?([/?#]|$)`)
+var bareHost = regexp.MustCompile(`^[^\s./\\:@~][^\s/\\:@]*(:\d+)?([/?#]|$)`)
 
 // run carries a Spec out, and returns what the job had to tell.
 func (s *Server) run(ctx context.Context, spec job.Spec, stdout io.Writer, process crawler.Processor) (stats crawler.Stats, told []string, err error) {
