@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -27,12 +26,12 @@ import (
 // Linux, where SSL_CERT_FILE lets a server on loopback stand in for https://example.com.
 func TestManualWorksAsWritten(t *testing.T) {
 	for _, page := range manualPages(t) {
-		if page != "README.md" && page != "docs/tutorial.md" && path.Dir(page) != "docs/jobs" {
+		blocks := readManualPage(t, page).blocks
+		if len(blocks) == 0 || page == "docs/performance.md" || page == "CHANGELOG.md" {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
-			r, blocks := newReader(t), readManualPage(t, page).blocks
-			require.NotEmpty(t, blocks)
+			r := newReader(t)
 			if strings.Contains(blocks[0].code, "$REDIS_URL") {
 				r.env = append(r.env, "REDIS_URL="+redistest.Start(t).URL)
 			}

@@ -73,7 +73,7 @@ type flagRow struct {
 
 func flagRows(commands []*kong.Node, group string) (rows []*flagRow) {
 	for _, c := range commands {
-		for _, f := range c.Flags {
+		for _, f := range slices.Concat(c.Flags, c.Parent.Flags) {
 			if f.Tag.Group != group || !config.Takes(c, f.Value) {
 				continue
 			}
