@@ -27,6 +27,12 @@ type HostRules struct {
 	Header http.Header
 }
 
+// CheckHostRules returns the error with which a run would refuse these as its [Crawler.Hosts].
+func CheckHostRules(hosts map[string]HostRules) error {
+	_, err := applyHostRules(hosts, new(session.Session))
+	return err
+}
+
 // applyHostRules gives the hosts' headers to the session, and returns their pace.
 func applyHostRules(hosts map[string]HostRules, signer *session.Session) (map[string]polite.Rule, error) {
 	paces, named := map[string]polite.Rule{}, map[string]string{}

@@ -100,7 +100,7 @@ func Run(ctx context.Context, spec Spec, env Env) (_ crawler.Stats, err error) {
 			err = cmp.Or(err, closer())
 		}
 	}()
-	if err := errors.Join(spec.Task.validate(&spec), applyTags(&spec, &j.settings), setAccess(j)); err != nil {
+	if err := errors.Join(spec.Task.validate(&spec), applyOptions(j)); err != nil {
 		return j.stats, UsageError{err}
 	}
 	for _, step := range []func(*job) error{readSeeds, loadCookies, addArchive, addRenderer, spec.Task.run} {

@@ -22,6 +22,8 @@ import (
 type Spec struct {
 	// Task is what the crawl is for: a [*List], a [*Check], an [*Audit] or a [*Mirror]. Nil is an empty List.
 	Task Task `kong:"-"`
+	// Hosts are named as in [crawler.Crawler.Hosts]. The command fills them in from its settings file.
+	Hosts map[string]Host `kong:"-"`
 
 	Seeds   []string `arg:"" optional:"" name:"seed" help:"A URL, a bare host name or a local folder."`
 	Input   []string `group:"seeds" short:"i" placeholder:"FILE" sep:"none" help:"Read seeds from a list, one a line, or from a .csv or .tsv; - is standard input."`

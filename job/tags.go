@@ -14,7 +14,7 @@ import (
 var wordStart = regexp.MustCompile(`\B[A-Z][a-z]`)
 
 // applyTags checks a struct's options against their "min" tags, and copies those with a "sets" tag to c.
-func applyTags[T any](options *T, c *crawler.Crawler) (err error) {
+func applyTags[T any, S crawler.Crawler | crawler.HostRules](options *T, c *S) (err error) {
 	for field, value := range reflect.ValueOf(options).Elem().Fields() {
 		if value = reflect.Indirect(value); !value.IsValid() {
 			continue

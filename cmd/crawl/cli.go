@@ -72,6 +72,7 @@ type env struct {
 	console        *console.Console
 	help           string // the command line that shows this command's help
 	config         *config.File
+	hosts          map[string]job.Host
 	configNote     string // names the settings that are for other commands
 }
 

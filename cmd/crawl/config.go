@@ -22,13 +22,9 @@ func (configFlag) BeforeApply(parsed *kong.Context, trace *kong.Path, e *env) (e
 	if e.config, err = config.Read(fmt.Sprint(parsed.FlagValue(trace.Flag))); err != nil {
 		return err
 	}
-	command := config.Command{Node: parsed.Selected()}
-	for _, step := range parsed.Path {
-		if step.Flag != nil {
-			command.Given = append(command.Given, step.Flag.Value)
-		} else if step.Positional != nil {
-			command.Given = append(command.Given, step.Positional)
-		}
+	command := config.CommandOf(parsed)
+	if e.hosts, err = e.config.Hosts(command); err != nil {
+		return err
 	}
 	unused, err := e.config.Apply(command)
 	if len(unused) > 0 {

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -80,6 +83,26 @@ output = "report.html"
 	assert.Contains(t, succeed(t, "--config", "job.toml").stderr, "This crawl is finished")
 }
 
+func TestAHostsTableIsForThatHostAlone(t *testing.T) {
+	var mu sync.Mutex
+	sent := map[string]string{}
+	site := testweb.Site{"/": func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		sent["http://"+r.Host] = r.Header.Get("X-Key") + " " + r.Header.Get("X-Team")
+		testweb.Links()(w, r)
+	}}
+	a, b := testweb.New(site).Serve(t), testweb.New(site).Serve(t)
+	const settings = "seeds = [%q, %q]\nmax-time = '20s'\ndelay = '1h'\n[host.%[1]q]\ndelay = %[3]q\nheader = ['X-Key: a', 'X-Team: a']\n[host.%[2]q]\ndelay = 0\n"
+	file, _ := withSettings(t, fmt.Sprintf(settings, a, b, "1ms"))
+	succeed(t, "--config", file)
+	assert.Equal(t, map[string]string{a: "a a", b: " "}, sent)
+
+	file, _ = withSettings(t, fmt.Sprintf(settings, a, b, "1h"))
+	succeed(t, "--config", file, "--delay", "0", "-H", "x-team: all")
+	assert.Equal(t, map[string]string{a: "a all", b: " all"}, sent, "flags win")
+}
+
 func TestSettingsAreNeverReadUnasked(t *testing.T) {
 	t.Chdir(folderOf(t, map[string]string{"job.toml": "?", "crawl.toml": "?", ".crawl.toml": "?", "index.html": "<title>T</title>"}))
 	succeed(t, ".")
@@ -116,6 +139,14 @@ func TestASlipInTheSettingsIsNamedWithItsLine(t *testing.T) {
 		{"list", "proxy = 'ftp://me:s3cret@a.test'", ":2: --proxy"},
 		{"list", "[list]\nseeds = ['./absent']", ":3: there is no folder"},
 		{"list", "[list]\nseeds = [\n'ftp://a.test/']", ":4: bad seed"},
+		{"list", "[host.'a.test']\ndelay = '1s'\ndepth = 1", `:4: unknown key "depth" for a host, which takes delay, header, per-host`},
+		{"list", "[host.a.test]\ndelay = '1s'", ":2: a host's name goes in quotes"},
+		{"list", "host = 'a.test'", ":2: a host's settings go in a table"},
+		{"list", "[host.'a.test']\ndelay = '1s'\nper-host = 0", ":4: --per-host must be at least 1"},
+		{"list", "[host.'a.test']\nheader = 's3cret'", ":3: the 1st -H"},
+		{"list", "[host.'a.test']\ndelay = true", ":3: delay takes a time"},
+		{"list", "[host.'*.test']\ndelay = '1s'", ":2: rules for"},
+		{"list", "[host.'a.test']\ndelay = 0\n[host.'www.a.test']\ndelay = 0", ":4: a.test and www.a.test are one host"},
 		{"audit", "skip = ['thin']", ":2: --skip"},
 		{"check", "accept = [42]", ":2: accept: "},
 		{"mcp", "per-host = 0", ":2: --per-host"},

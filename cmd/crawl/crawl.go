@@ -20,7 +20,7 @@ type crawlFlags struct {
 }
 
 func (f *crawlFlags) run(e *env, task job.Task) (err error) {
-	f.Task = task
+	f.Task, f.Hosts = task, e.hosts
 	jobEnv := e.forJob(f.Quiet)
 	jobEnv.Monitor = new(crawler.Monitor)
 	if !f.Quiet {

@@ -30,7 +30,7 @@ Example, for a client's settings:
 }
 
 func (c *mcpCmd) Run(e *env) error {
-	server := mcpserver.Server{Version: currentVersion(), Spec: job.Spec{
+	server := mcpserver.Server{Version: currentVersion(), Spec: job.Spec{Hosts: e.hosts,
 		MaxTime: c.MaxTime, Delay: c.Delay, PerHost: c.PerHost, UserAgent: c.UserAgent, Proxy: c.Proxy, AllowPrivate: c.AllowPrivate}}
 	if err := server.Spec.Verify(); err != nil {
 		return err

@@ -17,7 +17,21 @@ import (
 // A Command is the command that is about to run, with what its command line has given.
 type Command struct {
 	*kong.Node
-	Given []*kong.Value
+	parsed *kong.Context
+	given  []*kong.Value
+}
+
+// CommandOf returns the command that a command line has chosen.
+func CommandOf(parsed *kong.Context) Command {
+	c := Command{Node: parsed.Selected(), parsed: parsed}
+	for _, step := range parsed.Path {
+		if step.Flag != nil {
+			c.given = append(c.given, step.Flag.Value)
+		} else if step.Positional != nil {
+			c.given = append(c.given, step.Positional)
+		}
+	}
+	return c
 }
 
 // Takes reports whether a command has a use for a flag that it shares with others.
@@ -80,7 +94,7 @@ func (f *File) Apply(command Command) (unused []string, err error) {
 			unused = append(unused, first)
 		}
 	}
-	taken := command.Given
+	taken := command.given
 	for _, settings := range [][]setting{own, shared} {
 		if err := f.setAll(settings, taken); err != nil {
 			return nil, err
