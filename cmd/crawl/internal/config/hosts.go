@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -50,8 +51,8 @@ func (f *File) Hosts(command Command) (map[string]job.Host, error) {
 		}
 		host = hosts[name.text]
 		option.Target.Set(value)
-		if err := verify(map[string]job.Host{"example.com": host}); err != nil {
-			return nil, f.errorAt(key, errors.Unwrap(err))
+		if err := verify(map[string]job.Host{name.text: host}); err != nil {
+			return nil, cmp.Or(f.checkNames(names), f.errorAt(key, err))
 		}
 		command.override(option)
 		hosts[name.text] = host
@@ -60,7 +61,7 @@ func (f *File) Hosts(command Command) (map[string]job.Host, error) {
 }
 
 func verify(hosts map[string]job.Host) error {
-	return errors.Unwrap((&job.Spec{Hosts: hosts}).Verify())
+	return (&job.Spec{Hosts: hosts}).Verify()
 }
 
 // checkNames finds the first name that is no host's, or is that of a host before it.
