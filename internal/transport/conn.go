@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -25,9 +26,23 @@ const (
 // buffers hold a request, and then the start of its response.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+// justNow is so short that the time until a request's answer is as likely to bring stray bytes.
+const justNow = 200 * time.Microsecond
+
+// An origin is what requests must share to share a connection.
 type origin struct {
-	host   string
-	secure bool
+	host, proxy string
+	secure      bool
+}
+
+func originOf(u, via *url.URL) origin {
+	switch {
+	case via == nil:
+		return origin{host: u.Host, secure: u.Scheme == "https"}
+	case relays(via, u):
+		return origin{proxy: via.String()}
+	}
+	return origin{host: u.Host, proxy: via.String(), secure: u.Scheme == "https"}
 }
 
 type conn struct {
@@ -45,6 +60,7 @@ type conn struct {
 	received *bytes.Buffer // those that have, in case net/http refuses them
 	failure  error         // of a read, other than the end of the stream
 
+	emptiedAt    time.Time // when a read last left nothing in the socket, if the last one did
 	idleSince    time.Time
 	older, newer *conn
 }
@@ -52,7 +68,7 @@ type conn struct {
 func newConn(t *connections, to origin, address netip.Addr, socket, stream net.Conn) *conn {
 	c := &conn{t: t, to: to, address: address, socket: socket, stream: stream}
 	size := readBuffer
-	if to.secure {
+	if stream != socket {
 		size = tlsReadBuffer
 	}
 	c.reader = bufio.NewReaderSize(c, size)
@@ -71,8 +87,11 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.failure = ErrHeadersTooLarge
 		return 0, c.failure
 	}
-	n, err := c.stream.Read(p[:min(int64(len(p)), c.quota)])
-	c.quota -= int64(n)
+	p = p[:min(int64(len(p)), c.quota)]
+	n, err := c.stream.Read(p)
+	if c.quota, c.emptiedAt = c.quota-int64(n), (time.Time{}); n < len(p) && c.stream == c.socket {
+		c.emptiedAt = time.Now()
+	}
 	if c.received != nil {
 		if c.received.Write(p[:n]); !errors.Is(err, io.EOF) {
 			c.failure = err
@@ -81,10 +100,10 @@ func (c *conn) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (c *conn) roundTrip(req *http.Request) (*http.Response, error) {
+func (c *conn) roundTrip(req *http.Request, relay *url.URL) (*http.Response, error) {
 	ctx := req.Context()
 	unwatch := context.AfterFunc(ctx, c.close)
-	resp, err := c.exchange(req)
+	resp, err := c.exchange(req, relay)
 	if err != nil {
 		unwatch()
 		c.close()
@@ -98,11 +117,11 @@ func (c *conn) roundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (c *conn) exchange(req *http.Request) (*http.Response, error) {
+func (c *conn) exchange(req *http.Request, relay *url.URL) (*http.Response, error) {
 	buf := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buf)
 	buf.Reset()
-	if err := req.Write(buf); err != nil {
+	if err := writeRequest(buf, req, relay); err != nil {
 		return nil, err
 	}
 	if _, err := c.stream.Write(buf.Bytes()); err != nil {
@@ -136,7 +155,7 @@ const (
 )
 
 func (c *conn) state() idleState {
-	if c.to.secure {
+	if c.stream != c.socket {
 		// TLS may hold bytes that the socket no longer shows. Past its deadline, a read gives only those.
 		if c.socket.SetReadDeadline(time.Unix(1, 0)) != nil {
 			return unknown

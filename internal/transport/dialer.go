@@ -103,8 +103,23 @@ func (d *Dialer) Lookup(ctx context.Context, name string) ([]netip.Addr, error) 
 
 // Dial connects to the URL's host, and says at which address. Its errors are of type [*ReachError].
 func (d *Dialer) Dial(ctx context.Context, u *url.URL) (net.Conn, netip.Addr, error) {
-	port := cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	return d.dial(ctx, u.Hostname(), port, func(address netip.Addr) error { return d.guard(ctx, u.Host, address) })
+	return d.dial(ctx, u.Hostname(), portOf(u), func(address netip.Addr) error { return d.guard(ctx, u.Host, address) })
+}
+
+// dialVia connects to the proxy instead, if there is one. The user chose its address, so that is not guarded.
+func (d *Dialer) dialVia(ctx context.Context, via, u *url.URL) (net.Conn, netip.Addr, error) {
+	if via == nil {
+		return d.Dial(ctx, u)
+	}
+	socket, address, err := d.dial(ctx, via.Hostname(), portOf(via), func(netip.Addr) error { return nil })
+	if err != nil {
+		err = &ReachError{Connect, err}
+	}
+	return socket, address, err
+}
+
+func portOf(u *url.URL) string {
+	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}[u.Scheme])
 }
 
 func (d *Dialer) dial(ctx context.Context, name, port string, refuse func(netip.Addr) error) (_ net.Conn, reached netip.Addr, _ error) {

@@ -65,7 +65,7 @@ func (scriptedStream) Write(p []byte) (int, error)  { return len(p), nil }
 
 func receive(wire io.Reader) (_ http.Response, content string, _ error) {
 	req, _ := http.NewRequest(http.MethodGet, "http://a/", nil)
-	resp, err := newConn(nil, origin{}, netip.Addr{}, nil, scriptedStream{script: wire}).exchange(req)
+	resp, err := newConn(nil, origin{}, netip.Addr{}, nil, scriptedStream{script: wire}).exchange(req, nil)
 	if err != nil {
 		return http.Response{}, "", err
 	}

@@ -2,23 +2,21 @@ package transport
 
 import (
 	"context"
-	"crypto/tls"
+	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/http/httptrace"
 	"net/netip"
 	"net/url"
 	"strings"
 	"sync/atomic"
+
+	socks "golang.org/x/net/proxy"
 )
 
 // ErrProxyAuth means that the proxy wants other credentials, so that no request can succeed.
 var ErrProxyAuth = errors.New("the proxy refused us: check the user name and password in its URL")
-
-var errDirect = errors.New("no proxy serves this request")
 
 // A ProxyError is an answer that the proxy gave in the site's place.
 type ProxyError struct{ Status int }
@@ -27,111 +25,101 @@ func (e *ProxyError) Error() string {
 	return fmt.Sprintf("the proxy answered %d %s in the site's place", e.Status, http.StatusText(e.Status))
 }
 
-// viaKey holds a request's proxy in its context, so that it is chosen once.
-type viaKey struct{}
-
-// A proxy sends requests through http.Transport, which speaks CONNECT and SOCKS5.
+// A proxy chooses the way that a request takes.
 type proxy struct {
-	choose  func(*http.Request) (*url.URL, error)
-	general *http.Transport
-	chains  chains
+	choose func(*http.Request) (*url.URL, error)
 	// accepted says that a proxy has taken our credentials.
 	accepted atomic.Bool
 }
 
-func newProxy(d *Dialer, maxOpen int, config *tls.Config, chains chains, choose func(*http.Request) (*url.URL, error)) *proxy {
-	return &proxy{choose: choose, chains: chains, general: &http.Transport{
-		Proxy: func(req *http.Request) (*url.URL, error) { return req.Context().Value(viaKey{}).(*url.URL), nil },
-		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
-			switch resp.StatusCode {
-			case http.StatusOK:
-				return nil
-			case http.StatusProxyAuthRequired:
-				return ErrProxyAuth
-			}
-			return fmt.Errorf("the proxy answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
-		},
-		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			name, port, err := net.SplitHostPort(address)
-			if err != nil {
-				return nil, err
-			}
-			socket, _, err := d.dial(ctx, name, port, func(netip.Addr) error { return nil }) // the user chose this address
-			return socket, err
-		},
-		TLSClientConfig:        config,
-		DisableCompression:     true,
-		MaxIdleConns:           max(1, maxOpen/3),
-		MaxIdleConnsPerHost:    max(1, maxOpen/3), // plain requests to every host share the proxy's connections
-		IdleConnTimeout:        maxIdle,
-		MaxResponseHeaderBytes: MaxHeaderBytes,
-	}}
-}
-
-func (p *proxy) roundTrip(req *http.Request, guard Guard) (*http.Response, error) {
+// via returns the proxy for a request, or nil. It guards what can be known here: the proxy, not we, resolves names.
+func (p *proxy) via(req *http.Request, guard Guard) (*url.URL, error) {
+	if p.choose == nil {
+		return nil, nil
+	}
 	via, err := p.choose(req)
-	switch {
-	case err != nil:
-		return nil, &ReachError{Connect, err}
-	case via == nil:
-		return nil, errDirect
+	if err != nil || via == nil {
+		return nil, err
 	}
-	if err := guardLiteral(req, guard); err != nil {
-		return nil, &ReachError{Connect, err}
+	name := req.URL.Hostname()
+	if IsLocalhost(name) {
+		name = "127.0.0.1"
 	}
+	if address, err := netip.ParseAddr(strings.TrimSuffix(name, ".")); err == nil {
+		return via, guard(req.Context(), req.URL.Host, address)
+	}
+	return via, nil
+}
 
-	ctx, cancel := context.WithCancel(context.WithValue(req.Context(), viaKey{}, via))
-	var connected, shookHands atomic.Bool
-	trace := &httptrace.ClientTrace{
-		GetConn: func(string) {
-			if connected.Load() && !canResend(req) { // http.Transport is about to send it again
-				cancel()
-			}
-		},
-		GotConn:           func(httptrace.GotConnInfo) { connected.Store(true) },
-		TLSHandshakeStart: func() { shookHands.Store(true) },
+func isSOCKS(via *url.URL) bool { return strings.HasPrefix(via.Scheme, "socks") }
+
+// relays reports whether the proxy reads a request and answers it, as opposed to opening a tunnel.
+func relays(via, to *url.URL) bool { return via != nil && to.Scheme == "http" && !isSOCKS(via) }
+
+// withCredentials returns the header that the proxy itself is to read.
+func withCredentials(header http.Header, via *url.URL) http.Header {
+	if via.User != nil {
+		password, _ := via.User.Password()
+		header = header.Clone()
+		header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
 	}
-	resp, err := p.transportFor(req.URL.Hostname()).RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, trace)))
-	if err == nil {
-		resp.Body = cancelOnClose{resp.Body, cancel}
-		if err = p.ownAnswer(req, via, resp); err == nil {
-			return resp, nil
+	return header
+}
+
+// throughProxy readies a socket to the proxy for requests to the URL's host.
+func (t *Transport) throughProxy(ctx context.Context, socket net.Conn, via, to *url.URL) (stream net.Conn, err error) {
+	if stream = socket; via.Scheme == "https" {
+		if stream, err = t.handshake(ctx, socket, via.Hostname()); err != nil {
+			return nil, &ReachError{Handshake, err}
 		}
-		_ = resp.Body.Close()
-		return nil, err
 	}
-	defer cancel()
-	switch {
-	case ctx.Err() != nil && req.Context().Err() == nil:
-		return nil, io.ErrUnexpectedEOF
-	case strings.Contains(err.Error(), "authentication failed"), strings.Contains(err.Error(), "no acceptable authentication"): // SOCKS5
-		return nil, ErrProxyAuth
-	case strings.Contains(err.Error(), "server response headers exceeded"):
-		return nil, ErrHeadersTooLarge
-	case connected.Load():
-		return nil, err
-	case shookHands.Load():
-		return nil, &ReachError{Handshake, err}
+	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
+	switch target := net.JoinHostPort(to.Hostname(), portOf(to)); {
+	case isSOCKS(via):
+		err = openSOCKS(stream, via, target)
+	case !relays(via, to):
+		err = openTunnel(stream, via, target)
 	}
-	return nil, &ReachError{Connect, err}
+	if err != nil {
+		return nil, &ReachError{Connect, blame(ctx, err)}
+	}
+	return stream, nil
 }
 
-// transportFor returns the general transport, or one for a single request to a host whose chain had to be completed.
-func (p *proxy) transportFor(name string) *http.Transport {
-	config := p.chains.configFor(p.general.TLSClientConfig, name)
-	if config == p.general.TLSClientConfig {
-		return p.general
+func openTunnel(stream net.Conn, via *url.URL, target string) error {
+	resp, err := newConn(nil, origin{}, netip.Addr{}, stream, stream).exchange(
+		&http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: withCredentials(http.Header{}, via)}, nil)
+	if err != nil {
+		return err
 	}
-	single := p.general.Clone()
-	single.TLSClientConfig, single.DisableKeepAlives = config, true
-	return single
+	// Its body is the tunnel, and closing that would wait for the end.
+	switch resp.Body = http.NoBody; resp.StatusCode {
+	case http.StatusOK:
+		return resp.Body.Close()
+	case http.StatusProxyAuthRequired:
+		return ErrProxyAuth
+	}
+	return fmt.Errorf("the proxy answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 }
 
-// ownAnswer returns an error for a response that the proxy made up. In a tunnel it cannot.
-func (p *proxy) ownAnswer(req *http.Request, via *url.URL, resp *http.Response) error {
-	if req.URL.Scheme != "http" || strings.HasPrefix(via.Scheme, "socks") {
-		return nil
+// connected is a dialer that has dialled already.
+type connected struct{ net.Conn }
+
+func (c connected) Dial(_, _ string) (net.Conn, error) { return c.Conn, nil }
+
+func openSOCKS(stream net.Conn, via *url.URL, target string) error {
+	client, err := socks.FromURL(via, connected{stream})
+	if err == nil {
+		_, err = client.Dial("tcp", target)
 	}
+	if err != nil && (strings.Contains(err.Error(), "authentication failed") || strings.Contains(err.Error(), "no acceptable authentication")) {
+		return ErrProxyAuth
+	}
+	return err
+}
+
+// ownAnswer returns an error for a response that a relaying proxy made up.
+func (p *proxy) ownAnswer(req *http.Request, resp *http.Response) error {
 	status, header := resp.StatusCode, resp.Header
 	if status == http.StatusProxyAuthRequired {
 		if header.Get("Proxy-Authenticate") != "" || !p.accepted.Load() {
@@ -147,28 +135,6 @@ func (p *proxy) ownAnswer(req *http.Request, via *url.URL, resp *http.Response) 
 	unreached := req.URL.Path == "/robots.txt" && status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout && header.Get("Retry-After") == ""
 	if status >= http.StatusBadRequest && signed || unreached {
 		return &ProxyError{status}
-	}
-	return nil
-}
-
-type cancelOnClose struct {
-	io.ReadCloser
-	cancel context.CancelFunc
-}
-
-func (c cancelOnClose) Close() error {
-	defer c.cancel()
-	return c.ReadCloser.Close()
-}
-
-// guardLiteral checks what can be known here: the proxy, not we, resolves names.
-func guardLiteral(req *http.Request, guard Guard) error {
-	name := strings.TrimSuffix(req.URL.Hostname(), ".")
-	if name == "localhost" || strings.HasSuffix(name, ".localhost") {
-		name = "127.0.0.1"
-	}
-	if address, err := netip.ParseAddr(name); err == nil {
-		return guard(req.Context(), req.URL.Host, address)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"sync/atomic"
+	"time"
 )
 
 // MaxHeaderBytes bounds a response's headers, interim responses included.
@@ -49,18 +50,13 @@ type connections struct {
 	idle    idlePool
 	open    atomic.Int64
 	maxOpen int64
-	proxy   *proxy
+	proxy   proxy
 }
 
 // New returns a transport that closes idle connections to stay within maxOpen.
 // The TLS configuration and the proxy function may be nil.
 func New(d *Dialer, maxOpen int, config *tls.Config, proxyFor func(*http.Request) (*url.URL, error)) *Transport {
-	config = clientConfig(config)
-	t := &Transport{d, &connections{tls: config, chains: newChains(), maxOpen: int64(maxOpen)}}
-	if proxyFor != nil {
-		t.proxy = newProxy(d, maxOpen, config, t.chains, proxyFor)
-	}
-	return t
+	return &Transport{d, &connections{tls: clientConfig(config), chains: newChains(), maxOpen: int64(maxOpen), proxy: proxy{choose: proxyFor}}}
 }
 
 // WithGuard returns a transport that shares t's connections and DNS answers, under another guard.
@@ -92,15 +88,29 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (t *Transport) send(req *http.Request) (*http.Response, error) {
-	if t.proxy != nil {
-		if resp, err := t.proxy.roundTrip(req, t.dialer.guard); !errors.Is(err, errDirect) {
-			return resp, err
+	via, err := t.proxy.via(req, t.dialer.guard)
+	if err != nil {
+		return nil, &ReachError{Connect, err}
+	}
+	resp, err := t.sendVia(via, req)
+	if err == nil && relays(via, req.URL) {
+		if err = t.proxy.ownAnswer(req, resp); err != nil {
+			_ = resp.Body.Close()
+			return nil, err
 		}
 	}
-	to := origin{host: req.URL.Host, secure: req.URL.Scheme == "https"}
-	mayResend := canResend(req)
+	return resp, err
+}
+
+// sendVia uses a kept connection if there is one. The proxy may be nil.
+func (t *Transport) sendVia(via *url.URL, req *http.Request) (*http.Response, error) {
+	to, mayResend := originOf(req.URL, via), canResend(req)
+	var relay *url.URL
+	if relays(via, req.URL) {
+		relay = via
+	}
 	if c := t.reuse(req.Context(), to, mayResend); c != nil {
-		resp, err := c.roundTrip(req)
+		resp, err := c.roundTrip(req, relay)
 		switch {
 		case !mayResend:
 			return resp, err
@@ -111,11 +121,11 @@ func (t *Transport) send(req *http.Request) (*http.Response, error) {
 			return resp, err
 		}
 	}
-	c, err := t.connect(req.Context(), to, req.URL)
+	c, err := t.connect(req.Context(), to, req.URL, via)
 	if err != nil {
 		return nil, err
 	}
-	return c.roundTrip(req)
+	return c.roundTrip(req, relay)
 }
 
 // reuse returns a kept connection that this transport's guard allows, or nil.
@@ -124,9 +134,12 @@ func (t *Transport) reuse(ctx context.Context, to origin, mayResend bool) *conn 
 	if c == nil {
 		return nil
 	}
-	if t.dialer.guard(ctx, to.host, c.address) != nil {
+	if to.proxy == "" && t.dialer.guard(ctx, to.host, c.address) != nil {
 		t.idle.put(c)
 		return nil
+	}
+	if mayResend && time.Since(c.emptiedAt) < justNow { // a look would cost a system call, and tell nothing new
+		return c
 	}
 	if state := c.state(); state == quiet || state == unknown && mayResend {
 		return c
@@ -147,23 +160,29 @@ func canResend(req *http.Request) bool {
 	return safe && (req.Body == nil || req.Body == http.NoBody) && req.Context().Value(onceKey{}) == nil
 }
 
-func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, error) {
+func (t *Transport) connect(ctx context.Context, to origin, u, via *url.URL) (*conn, error) {
 	for t.open.Load() >= t.maxOpen && t.idle.closeOldest() {
 	}
-	socket, address, err := t.dialer.Dial(ctx, u)
+	socket, address, err := t.dialer.dialVia(ctx, via, u)
 	for OutOfFiles(err) && t.idle.closeOldest() {
-		socket, address, err = t.dialer.Dial(ctx, u)
+		socket, address, err = t.dialer.dialVia(ctx, via, u)
 	}
 	if err != nil {
 		return nil, err
 	}
 	socket = withRawCalls(socket)
 	stream := socket
-	if to.secure {
-		if stream, err = t.handshake(ctx, socket, u.Hostname()); err != nil {
-			_ = socket.Close()
-			return nil, &ReachError{Handshake, err}
+	if via != nil {
+		stream, err = t.throughProxy(ctx, socket, via, u)
+	}
+	if err == nil && u.Scheme == "https" {
+		if stream, err = t.handshake(ctx, stream, u.Hostname()); err != nil {
+			err = &ReachError{Handshake, err}
 		}
+	}
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
 	}
 	t.open.Add(1)
 	return newConn(t.connections, to, address, socket, stream), nil
@@ -172,8 +191,5 @@ func (t *Transport) connect(ctx context.Context, to origin, u *url.URL) (*conn, 
 // CloseIdle closes every connection that is not in use.
 func (t *Transport) CloseIdle() {
 	for t.idle.closeOldest() {
-	}
-	if t.proxy != nil {
-		t.proxy.general.CloseIdleConnections()
 	}
 }
