@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"github.com/crawl/crawl/frontier"
@@ -156,9 +155,7 @@ func (c *collector) repeats(key uint64) bool {
 
 // offer keeps an entry if the rules admit its link, which gives its kind and depth.
 func (c *collector) offer(e frontier.Entry, link admit.Link) {
-	link.URL, e.Host = e.URL, urls.Host(e.URL)
-	link.Exempt = e.Flags&fromSeed != 0 || link.Kind == KindSitemap && (e.Host == c.task.entry.Host || len(e.Chain) > 0)
-	switch why, ok := c.admit(&link); {
+	switch why, ok := c.judge(&e, &link); {
 	case ok:
 		e.Kind, e.Depth = uint8(link.Kind), link.Depth
 		if e.Host != c.task.entry.Host && len(e.Chain) == 0 && c.hidesReferer(link.Markup) {
@@ -241,41 +238,4 @@ func isOtherXML(body []byte) bool {
 	_, rest, _ := bytes.Cut(body, []byte("?>"))
 	rest = bytes.TrimSpace(rest)
 	return !bytes.HasPrefix(rest, []byte("<!DOCTYPE html")) && !bytes.HasPrefix(rest, []byte("<html"))
-}
-
-// obeyProcessor applies NoFollow, and puts the links that were followed by hand
-// first, so that their priority and data win over the same link found by the scan.
-func (c *collector) obeyProcessor() {
-	if c.page.noFollow {
-		c.skipped[SkipProcessor] += int64(len(c.entries))
-		clear(c.entries)
-		c.entries = c.entries[:0]
-	}
-	scanned := len(c.entries)
-	c.offerFollowed()
-	if scanned > 0 && scanned < len(c.entries) {
-		c.entries = slices.Concat(c.entries[scanned:], c.entries[:scanned])
-	}
-}
-
-func (c *collector) offerFollowed() {
-	for _, e := range c.page.followed {
-		if e.Referrer == c.page.URL { // one from an earlier crawl stays as it was there
-			written := e.URL
-			name, request := c.rules.Normalizer.Apply([]byte(urls.WithoutRoute(written)))
-			e.Key, e.URL = urls.Key(name), string(request)
-			addRoute(&e, written)
-		}
-		c.offerEntry(e)
-	}
-	c.page.followed = c.page.followed[:0]
-}
-
-// queueFollowed gives the frontier the links that were followed by hand, ahead of the page's commit.
-func (c *collector) queueFollowed() error {
-	r, scanned := c.task.run, len(c.entries)
-	c.offerFollowed()
-	err := r.Frontier.Add(r.ctx, c.entries[scanned:], nil)
-	c.entries = slices.Delete(c.entries, scanned, len(c.entries))
-	return err
 }

@@ -39,6 +39,10 @@ func (g *gateWatch) stepAfter(h *host, t *task) (step polite.Step, taken bool) {
 		target = urls.Key(p.Location)
 	}
 	switch {
+	case !t.isGET: // it is not asked for again, and what it leads to comes next, as in a browser
+		if p.Location != "" {
+			g.awaited = t
+		}
 	case retryAtOnce(&t.entry, p):
 		return polite.Requeue, false
 	case target != 0 && h.polite.IsGate(target) && target != t.entry.Key && !t.passedGate && (t.entry.Flags&cameBack == 0 || !g.passed):
@@ -110,7 +114,7 @@ func passGate(h *host, url string) {
 // entryTurnedAway returns the entry that asks again for the URL that led to a gate.
 func entryTurnedAway(gate *frontier.Entry, url string) frontier.Entry {
 	e := newEntry(url, Kind(gate.Kind))
-	e.Depth, e.Data, e.Referrer, e.IfSeen = gate.Depth, gate.Data, gate.URL, frontier.Repeat
+	e.Depth, e.Data, e.Packed, e.Referrer, e.IfSeen = gate.Depth, gate.Data, gate.Packed, gate.URL, frontier.Repeat
 	e.Flags = gate.Flags&^sentAside | cookieSet | cameBack
 	return e
 }

@@ -22,7 +22,7 @@ const (
 	sentAside       // the last hop was a temporary redirect within the host
 	fromStale       // the page that led here brought nothing new
 	fromNews        // it was read, and brought something
-	listed          // a sitemap names the URL
+	listed          // a sitemap names the URL, or the caller has made the request
 )
 
 func newEntry(url string, kind Kind) frontier.Entry {
@@ -48,18 +48,26 @@ func retryAtOnce(e *frontier.Entry, p *Page) bool {
 // redirectEntry returns the entry for a page's Location, or why the chain must end here.
 func redirectEntry(from *frontier.Entry, p *Page, known redirects) (frontier.Entry, error) {
 	e := newEntry(p.Location, p.Kind)
-	e.Depth, e.Priority, e.Data, e.Flags, e.Referrer = from.Depth, from.Priority, from.Data, from.Flags, referrerAfterRedirect(from)
+	e.Depth, e.Priority, e.Flags, e.Referrer = from.Depth, from.Priority, from.Flags, referrerAfterRedirect(from)
+	d := detailsOf(from)
+	wasGET := d.isGET()
+	d.redirect(p.StatusCode, from.URL, e.URL)
+	d.queueAs(&e)
 	e.Chain = append(slices.Clip(from.Chain), from.Key)
 	if setsCookie(p) {
 		e.Flags |= cookieSet
 	}
-	if e.Flags &^= sentAside; isTemporary(p.StatusCode) && e.Host == from.Host {
+	if e.Flags &^= sentAside; wasGET && isTemporary(p.StatusCode) && e.Host == from.Host {
 		e.Flags |= sentAside
-		e.Priority = min(e.Priority, math.MaxInt16-1) + 1 // it may be a gate
+	}
+	if e.Flags&sentAside != 0 || !wasGET { // it may be a gate, or show what the next request would replace
+		e.Priority = min(e.Priority, math.MaxInt16-1) + 1
 	}
 	switch loops := known.closesLoop(from.Key, e.Key) || slices.Contains(e.Chain, e.Key); {
 	case len(e.Chain) > maxRedirects:
 		return e, failure.New(ErrRedirectLoop, fmt.Errorf("more than %d redirects in a row", maxRedirects))
+	case loops && d.onlyOnce():
+		return e, errNotRetried(p, fmt.Errorf("the redirects lead back to %s", p.Location))
 	case loops && e.Flags&(cookieSet|cameBack) == cookieSet:
 		e.Flags |= cameBack
 		e.IfSeen = frontier.Repeat

@@ -33,6 +33,8 @@ const (
 	ErrHostDown       ErrorKind = failure.HostDown
 	ErrPrivateAddress ErrorKind = failure.PrivateAddress
 	ErrBlocked        ErrorKind = failure.Blocked
+	// ErrNotRetried wraps the failure of a [Request] that may be sent only once. The page has any response that came.
+	ErrNotRetried ErrorKind = "not_retried"
 )
 
 // An Error is the type of every [Page.Err]. It wraps its Kind and its Err.

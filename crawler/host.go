@@ -131,10 +131,12 @@ func (h *host) prepareNext() bool {
 				return false
 			}
 			h.gates.taking(&entry)
-			h.ready = append(h.ready, newTask(h, entry))
+			t := newTask(h, entry)
+			t.marked = t.attempt.Once && h.polite.SentEarlier(entry.Key)
+			h.ready = append(h.ready, t)
 		}
 		t := h.ready[0]
-		if !t.page.seed && h.run.rules.Acts(&admit.Link{URL: t.entry.URL, Kind: t.page.Kind}) { // an earlier run has queued it
+		if !t.page.seed && h.run.rules.Acts(&admit.Link{URL: t.entry.URL, Kind: t.page.Kind, Meant: t.acts}) { // an earlier run has queued it
 			h.popReady()
 			h.commit(frontier.Change{Outcome: frontier.Done, Entry: t.entry})
 			h.run.counters.skip(SkipAction)
@@ -143,6 +145,8 @@ func (h *host) prepareNext() bool {
 		refusal, needRobots := h.polite.Check(t.entry.URL)
 		if trap := refuseTrap(h, &t.entry); trap != nil {
 			refusal, needRobots = trap, false
+		} else if t.marked {
+			refusal, needRobots = errSentEarlier(t.page), false
 		}
 		switch {
 		case h.polite.Parked() != "":
@@ -190,7 +194,7 @@ func (h *host) consume() *task {
 		return nil
 	}
 	defer h.advance()
-	if wait, _ := h.polite.Wait(); wait > 0 || !h.lease.valid() {
+	if wait, _ := h.polite.Wait(); wait > 0 || !h.lease.valid() || !markSent(h, h.ready[0]) {
 		return nil
 	}
 	t := h.popReady()
@@ -209,6 +213,10 @@ func (h *host) fetched(t *task, err error) (finished bool) {
 	h.retrying = false
 	h.workers.fetching.Add(-1)
 	if h.isOurFault(err) {
+		if t.marked && !neverSent(err) { // the run is ending, and leaves it queued with its mark
+			t.release()
+			return false
+		}
 		return takeStep(h, t, polite.Requeue)
 	}
 	t.page.Err = fetch.Classify(err)
@@ -266,6 +274,10 @@ func (h *host) commitNext(processed *task) *task {
 	}
 	if !t.finished {
 		h.lease.ended = true
+		return t
+	}
+	if unmark(h, t); t.page.retrying {
+		h.commit(retryChange(t.entry))
 		return t
 	}
 	c := t.change()

@@ -34,7 +34,7 @@ const xhtmlType = "application/xhtml+xml"
 
 // A Page is the outcome of one URL. It is plain data: one that is made by hand works
 // in a test, and one that is kept holds nothing of the crawl. Its Body stays valid too,
-// but see [Crawler.ReuseBodies]. Follow, NoFollow and Append take effect only until the
+// but see [Crawler.ReuseBodies]. Follow, NoFollow, Retry and Append take effect only until the
 // processor returns. Its methods are for one goroutine at a time.
 type Page struct {
 	// URL is absolute and has no credentials. It has no fragment either, except
@@ -47,6 +47,8 @@ type Page struct {
 	Referrer string
 	// Data is what [Data] attached to the link that led here.
 	Data []byte
+	// Request is what was sent, or nil if that was a plain GET. It must not be changed.
+	Request *Request
 
 	// StatusCode is zero, and Header nil, if no response came.
 	StatusCode int
@@ -85,8 +87,10 @@ type Page struct {
 	// What the caller has asked of the crawl.
 	plan     fetch.Plan
 	noFollow bool
-	followed []frontier.Entry
-	records  []journal.Record
+	// lastTry refuses Retry.
+	retrying, lastTry bool
+	followed          []frontier.Entry
+	records           []journal.Record
 
 	// These are lent while the request is open, and while the page is processed.
 	response  *fetch.Response
@@ -169,5 +173,6 @@ func (p *Page) release() {
 		}
 	}
 	p.releaseDocument()
+	p.lastTry = true
 	p.plan, p.followed, p.records, p.response, p.budget, p.collector = fetch.Plan{}, nil, nil, nil, nil, nil
 }

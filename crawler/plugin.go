@@ -79,10 +79,10 @@ func (all plugins) onHeaders(p *Page) {
 	}
 }
 
-// process goes on after ErrStop, since that finishes the page for every plugin.
+// process goes on after ErrStop, since that finishes the page for every plugin. A page that is to be retried goes no further.
 func (all plugins) process(ctx context.Context, p *Page) (stop error) {
 	for i := range all {
-		if all[i].Process == nil {
+		if all[i].Process == nil || p.retrying {
 			continue
 		}
 		switch err := all[i].Process(ctx, p); {

@@ -12,8 +12,12 @@ import (
 // takeStep does with a task what its host's pace has decided. It reports whether the task
 // is finished with its requests, and so is to be processed. The host's mutex is held.
 func takeStep(h *host, t *task, step polite.Step) (finished bool) {
+	if step != polite.Finish && step != polite.NotRetried { // which a marked request gets only if it was never sent
+		unmark(h, t)
+	}
 	switch step {
-	case polite.Finish:
+	case polite.Finish, polite.NotRetried:
+		t.notRetried = step == polite.NotRetried
 		h.commit(frontier.Change{})
 		h.admitToProcessing(t)
 		return true
@@ -89,6 +93,8 @@ type retryState struct {
 	paced bool
 	// passedGate says that the host's cookie has just been fetched for this entry.
 	passedGate bool
+	// marked says that the host's state has it as sent, and notRetried that its only try has failed.
+	marked, notRetried bool
 	// turnedAway is the URL to ask for again, if this one has proved to be a gate.
 	turnedAway string
 	// processed says that the task only waits for its turn to commit.

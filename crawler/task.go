@@ -29,14 +29,21 @@ type task struct {
 	charge   int64 // against the backlog
 	links    *collector
 	finished bool
+	// These come from the entry's details.
+	isGET, acts, isFile bool
 }
 
 func newTask(h *host, e frontier.Entry) *task {
-	t := &task{run: h.run, host: h, entry: e}
-	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: referrerOf(&e), Data: e.Data,
+	d := detailsOf(&e)
+	t := &task{run: h.run, host: h, entry: e, isGET: d.isGET(), acts: !d.isSafe(), isFile: d.File}
+	t.attempt.Once, t.attempt.Custom = d.onlyOnce(), d.isCustom()
+	t.page = &Page{URL: e.URL, Kind: Kind(e.Kind), Depth: e.Depth, Referrer: referrerOf(&e), Data: d.Data, lastTry: true,
 		seed: e.Flags&fromSeed != 0, maxBody: h.run.MaxBody, scripted: h.run.Renderer != nil, reused: h.run.ReuseBodies, normalizer: h.run.rules.Normalizer}
-	if strings.Contains(e.URL, "=") && urls.Key(e.URL) != e.Key { // only the request has the session id
+	if t.isGET && strings.Contains(e.URL, "=") && urls.Key(e.URL) != e.Key { // only the request has the session id
 		t.page.URL = string(t.page.normalizer.WithoutSession([]byte(e.URL)))
+	}
+	if d.isCustom() {
+		t.page.Request = new(d.request(t.page.URL))
 	}
 	return t
 }
@@ -45,8 +52,11 @@ func newTask(h *host, e frontier.Entry) *task {
 func (t *task) fetch() error {
 	p, resp := t.page, &t.response
 	t.checkScope()
-	p.response = resp
+	p.response, p.lastTry = resp, detailsOf(&t.entry).Retries >= t.run.Retries
 	request := fetch.Request{URL: t.entry.URL, Document: p.Kind == KindPage || p.Kind == KindOutside, Referer: refererHeader(&t.entry), Once: t.paced}
+	if p.Request != nil {
+		p.Request.addTo(&request)
+	}
 	err := t.run.client.Do(&request, resp, t)
 	p.response, p.FetchedAt, p.Elapsed = nil, resp.Began, resp.Elapsed
 	if p.StatusCode == 0 {
@@ -95,8 +105,10 @@ func (t *task) checkScope() {
 
 func (t *task) defaultNeed() fetch.Need {
 	switch p := t.page; {
-	case p.Location != "", p.StatusCode == http.StatusNotModified:
+	case p.Location != "", p.StatusCode == http.StatusNotModified, p.Method() == http.MethodHead:
 		return fetch.Unwanted
+	case fetch.Successful(p.StatusCode) && (t.isFile || p.Request != nil && p.ContentType != "text/event-stream"):
+		return fetch.Required
 	case fetch.Successful(p.StatusCode) && p.Kind != KindOutside && (p.IsHTML() || p.IsCSS() && t.run.Assets || p.Kind == KindSitemap):
 		return fetch.Required
 	case p.IsHTML(), p.Kind != KindOutside && (fetch.IsText(p.ContentType) || t.mayBeSitemap()):
@@ -151,6 +163,9 @@ func (t *task) examine() error {
 	t.checkScope()
 	if err := t.decode(); err != nil {
 		return err
+	}
+	if t.notRetried {
+		p.Err = errFailedOnce(p)
 	}
 	if err := render(r, p); err != nil {
 		return err

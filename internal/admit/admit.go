@@ -57,6 +57,8 @@ type Link struct {
 	Depth int
 	// Exempt links need not be in scope or included, as a seed's redirect need not.
 	Exempt bool
+	// Meant links are requests that the caller has made in order to act.
+	Meant bool
 	// NoFollow says that the page that holds the link forbids following it.
 	NoFollow bool
 	// Markup is that page from the start of the link's tag, or nil.
@@ -113,7 +115,7 @@ const RobotsPath = "/robots.txt"
 
 // Acts reports whether following a link could change something for the user who is signed in.
 func (r *Rules) Acts(l *Link) bool {
-	return r.SignedIn && (Acts(l.URL, l.Kind == Asset, r.Include) || l.Markup != nil && MarkupActs(l.Markup, 0) && !NamesLink(r.Include, l.URL))
+	return r.SignedIn && !l.Meant && (Acts(l.URL, l.Kind == Asset, r.Include) || l.Markup != nil && MarkupActs(l.Markup, 0) && !NamesLink(r.Include, l.URL))
 }
 
 // Inside reports whether a URL is in scope and included.
