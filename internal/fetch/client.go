@@ -4,15 +4,11 @@
 package fetch
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/crawl/crawl/internal/transport"
-	"github.com/crawl/crawl/internal/urls"
 )
 
 // A Request is what to ask for.
@@ -45,7 +41,7 @@ type Handler interface {
 // Options are a client's settings.
 type Options struct {
 	Transport http.RoundTripper
-	// Trusted says that Transport leaves a request's header as it is, which spares a copy.
+	// Trusted says that Transport neither changes nor keeps a request, so that its memory can be used again.
 	Trusted   bool
 	UserAgent string
 	// Timeout bounds one request, body included.
@@ -55,13 +51,12 @@ type Options struct {
 // A Client may be used concurrently.
 type Client struct {
 	options   Options
-	headers   baseHeaders
 	deadlines deadlines
 }
 
 // NewClient returns a client whose requests end with ctx.
 func NewClient(ctx context.Context, o Options) *Client {
-	return &Client{options: o, deadlines: deadlines{parent: ctx, limit: o.Timeout}, headers: newBaseHeaders(o.UserAgent)}
+	return &Client{options: o, deadlines: deadlines{parent: ctx, limit: o.Timeout}}
 }
 
 // Do makes a request and fills in resp, as far as it came. See [Classify] for its errors.
@@ -79,7 +74,11 @@ func (c *Client) Do(req *Request, resp *Response, h Handler) (err error) {
 	if req.Once {
 		ctx = transport.SendOnce(ctx)
 	}
-	raw, err := c.options.Transport.RoundTrip(c.build(ctx, req))
+	m := messages.Get().(*message)
+	if c.options.Trusted && req.Header == nil {
+		defer messages.Put(m)
+	}
+	raw, err := c.options.Transport.RoundTrip(m.fill(ctx, req, c.options.UserAgent))
 	if err != nil {
 		return d.explain(err)
 	}
@@ -94,17 +93,4 @@ func (c *Client) Do(req *Request, resp *Response, h Handler) (err error) {
 		return err
 	}
 	return d.explain(h.Read(resp))
-}
-
-func (c *Client) build(ctx context.Context, req *Request) *http.Request {
-	u := new(url.URL)
-	urls.Fill(u, req.URL)
-	built := http.Request{Method: http.MethodGet, URL: u, Host: u.Host, Header: c.headerFor(req), Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1}
-	if req.Method != "" {
-		built.Method = req.Method
-	}
-	if len(req.Body) > 0 {
-		built.Body, built.ContentLength = io.NopCloser(bytes.NewReader(req.Body)), int64(len(req.Body))
-	}
-	return built.WithContext(ctx)
 }

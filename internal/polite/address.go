@@ -18,6 +18,7 @@ const (
 type addresses struct {
 	mu    sync.Mutex
 	inUse map[netip.Addr]*address
+	spare *address // the last that was left, since a host's next request is about to need one
 }
 
 type address struct {
@@ -51,7 +52,9 @@ func (all *addresses) join(ip netip.Addr) *address {
 		if all.inUse == nil {
 			all.inUse = map[netip.Addr]*address{}
 		}
-		a = &address{room: semaphore.NewWeighted(addressRoom)}
+		if a, all.spare = all.spare, nil; a == nil {
+			a = &address{room: semaphore.NewWeighted(addressRoom)}
+		}
 		all.inUse[ip] = a
 	}
 	a.users++
@@ -63,5 +66,6 @@ func (all *addresses) leave(ip netip.Addr, a *address) {
 	defer all.mu.Unlock()
 	if a.users--; a.users == 0 {
 		delete(all.inUse, ip)
+		all.spare = a
 	}
 }
