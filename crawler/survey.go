@@ -30,6 +30,7 @@ type SurveyedLink struct {
 	// also their Queued. It is zero if the link must be resolved to be known, as one with an Err must.
 	Key           uint64
 	Fragment, Tag string
+	Start         int
 	Kind          Kind
 	Refresh       bool
 
@@ -97,14 +98,14 @@ func (s *Survey) take(p *Page, found *scan.Result, keys *surveyor) {
 		}
 		start := fragments.Len()
 		fragments.Write(fragment)
-		s.Links = append(s.Links, SurveyedLink{key, fragments.String()[start:], from.Tag, kindOf(from), from.Syntax == scan.Refresh, int32(i)})
+		s.Links = append(s.Links, SurveyedLink{key, fragments.String()[start:], from.Tag, from.Start, kindOf(from), from.Syntax == scan.Refresh, int32(i)})
 	}
 	s.addOdd(headerLinks(p)...)
 }
 
 func (s *Survey) addOdd(links ...Link) {
 	for _, link := range links {
-		s.Links = append(s.Links, SurveyedLink{0, link.Fragment, link.Tag, link.Kind, link.Refresh, int32(len(s.odd))})
+		s.Links = append(s.Links, SurveyedLink{0, link.Fragment, link.Tag, link.Start, link.Kind, link.Refresh, int32(len(s.odd))})
 		s.odd = append(s.odd, link)
 	}
 }

@@ -62,11 +62,14 @@ type Checker struct {
 	// coversHosts says that a link to its own page's host is in scope.
 	coversHosts bool
 	normalizer  *admit.Normalizer
+	renders     bool
+	listed      ID // a folder's pages have the numbers up to this
 
 	mu       sync.Mutex
 	targets  targets
-	open     spool.Spool      // a record for each source that has open links
-	wanted   map[ID][]string  // the fragments that links name in outside pages that are yet to come
+	open     spool.Spool     // a record for each source that has open links
+	deferred spool.Spool     // and one for each that has deferred links
+	wanted   map[ID][]string // the fragments that links name in outside pages that are yet to come
 	sitemaps map[string]*Source
 	seeds    []ID
 	links    int64
@@ -75,11 +78,17 @@ type Checker struct {
 
 // New returns a checker that has seen nothing.
 func New(o Options) *Checker {
-	return &Checker{options: o, targets: targets{ids: map[uint64]ID{}}, wanted: map[ID][]string{}, sitemaps: map[string]*Source{}}
+	c := &Checker{options: o, targets: targets{ids: map[uint64]ID{}}, wanted: map[ID][]string{}, sitemaps: map[string]*Source{}}
+	if o.Folder != nil {
+		for _, page := range o.Folder.Seeds {
+			c.listed = max(c.listed, c.targets.id(page))
+		}
+	}
+	return c
 }
 
-// Close removes the temporary file that a large check has made. The checker is then of no use.
-func (c *Checker) Close() error { return c.open.Close() }
+// Close removes the temporary files that a large check has made. The checker is then of no use.
+func (c *Checker) Close() error { return errors.Join(c.open.Close(), c.deferred.Close()) }
 
 // Plugin has the crawl fetch assets and outside links, and look past nofollow. The
 // crawl's Exclude also silences the links that match, with or without their fragment.
@@ -94,7 +103,7 @@ func (c *Checker) configure(settings *crawler.Crawler) error {
 	c.exclude, c.coversHosts = settings.Exclude, settings.Scope != crawler.ScopePath && len(settings.Include) == 0
 	c.normalizer = admit.NewNormalizer(settings.DropParams, settings.KeepParams, settings.Normalize)
 	settings.Assets, settings.OutsideAssets, settings.OutsideLinks = true, !c.options.Offline, !c.options.Offline
-	settings.SurveyLinks = true
+	settings.SurveyLinks, c.renders = true, settings.Renderer != nil
 	settings.IgnoreNoFollow = true // it speaks to search engines, and does not make a link sound
 	return nil
 }

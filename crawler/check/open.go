@@ -36,11 +36,11 @@ const mostReused = 512
 
 // pageLinks is the reusable memory for checking one page's links.
 type pageLinks struct {
-	open    []openLink
-	places  map[spelling]int // in open
-	record  spool.Record
-	links   []crawler.Link
-	targets []ID
+	open             []openLink
+	places           map[spelling]int // in open
+	record, deferred spool.Record
+	links            []crawler.Link
+	targets          []ID
 }
 
 var idlePageLinks = sync.Pool{New: func() any { return &pageLinks{places: map[spelling]int{}} }}
@@ -63,6 +63,9 @@ func (c *Checker) findOpen(v *Visit, l *pageLinks) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var s spelling
+	canDefer := c.canDefer(v)
+	l.deferred = startRecord(l.deferred[:0], v.Source)
+	noneDeferred := len(l.deferred)
 	var previous uint64 // the key that s.to is for
 	for i := range v.survey.Links {
 		link := &v.survey.Links[i]
@@ -83,16 +86,28 @@ func (c *Checker) findOpen(v *Visit, l *pageLinks) {
 			}
 			l.links, l.targets = append(l.links, whole), append(l.targets, s.to)
 		}
-		if s.fragment, s.embedded = link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""; c.isFine(s.address) {
-			continue
+		switch s.fragment, s.embedded = link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""; {
+		case canDefer && c.isAwaited(&s):
+			l.deferred = appendDeferred(l.deferred, s.address, link.Start)
+			c.wantAnchor(&s, v.URL)
+		case !c.isFine(s.address) && l.add(s, c.urlOf(s), link):
+			c.wantAnchor(&s, v.URL)
 		}
-		if first, repeated := l.places[s]; repeated {
-			l.open[first].count++
-			continue
-		}
-		l.places[s], l.open = len(l.open), append(l.open, openLink{s, c.urlOf(s), link, 1})
-		c.wantAnchor(s.address, c.urlOf(s), v.URL)
 	}
+	if len(l.deferred) > noneDeferred {
+		c.deferred.Add(l.deferred)
+	}
+}
+
+// add reports whether an open link is the page's first with its spelling.
+func (l *pageLinks) add(s spelling, url string, link *crawler.SurveyedLink) bool {
+	first, repeated := l.places[s]
+	if repeated {
+		l.open[first].count++
+	} else {
+		l.places[s], l.open = len(l.open), append(l.open, openLink{s, url, link, 1})
+	}
+	return !repeated
 }
 
 func (c *Checker) urlOf(s spelling) string {
@@ -103,17 +118,20 @@ func (c *Checker) urlOf(s spelling) string {
 }
 
 func (c *Checker) isFine(link address) bool {
+	if t := c.targets.at(link.to); t.next == nil && link.fragment == "" { // as most are
+		return t.content != unknown && t.fault == nil
+	}
 	v := c.follow(link)
 	return v.state == fine && (v.redirects == 0 || !c.options.KeepRedirected)
 }
 
 // wantAnchor notes that another host's page must be read. Those of the site are read anyway.
-func (c *Checker) wantAnchor(link address, url, page string) {
+func (c *Checker) wantAnchor(link *spelling, page string) {
 	if link.fragment == "" || c.options.Offline {
 		return
 	}
-	v := c.follow(link)
-	if v.state != unfetched || !namesAnchor(v.fragment) || v.redirects == 0 && urls.Host(url) == urls.Host(page) && c.coversHosts {
+	v := c.follow(link.address)
+	if v.state != unfetched || !namesAnchor(v.fragment) || v.redirects == 0 && urls.Host(c.urlOf(*link)) == urls.Host(page) && c.coversHosts {
 		return
 	}
 	if fragments := c.wanted[v.last]; !slices.Contains(fragments[max(0, len(fragments)-8):], v.fragment) {
@@ -146,14 +164,18 @@ func startRecord(r spool.Record, source *Source) spool.Record {
 
 // appendTo is undone by [Checker.judgeSource]. The page is nil for a sitemap's entry.
 func (o *openLink) appendTo(r spool.Record, p *crawler.Page, link *crawler.Link) spool.Record {
-	var text, rel string
-	switch link.Tag {
-	case "":
-	case "link":
-		rel = strings.ToLower(p.LinkAttr(*link, "rel"))
-	default:
-		text = p.LinkText(*link)
-	}
+	text, rel := wordsOf(p, link)
 	return r.Int(int(o.to)).Text(o.fragment).Bool(o.embedded).Int(o.count).
 		Int(link.Line).Bool(link.Kind == crawler.KindAsset).Bool(p == nil).Text(o.written).Text(text).Text(link.Tag).Text(rel)
+}
+
+// wordsOf returns a link's text or, for a link element, its relations.
+func wordsOf(p *crawler.Page, link *crawler.Link) (text, rel string) {
+	switch link.Tag {
+	case "":
+		return "", ""
+	case "link":
+		return "", strings.ToLower(p.LinkAttr(*link, "rel"))
+	}
+	return p.LinkText(*link), ""
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -31,9 +32,12 @@ func (c *Checker) Walk(each func(*Link)) *Result {
 	for record := range c.open.All() {
 		w.judgeSource(record)
 	}
+	for record := range c.deferred.All() {
+		w.judgeDeferred(record)
+	}
 	w.judgeSeeds()
 	c.options.Redirects.judge(&w)
-	w.result.UnfetchedURLs, w.result.Err = int64(len(w.unfetched)), c.open.Err()
+	w.result.UnfetchedURLs, w.result.Err = int64(len(w.unfetched)), errors.Join(c.open.Err(), c.deferred.Err())
 	return &w.result
 }
 
@@ -49,32 +53,35 @@ func (w *walk) judgeSource(r *spool.Reader) {
 	for r.More() {
 		to, count := address{ID(r.Int()), r.Text(), r.Bool()}, int64(r.Int())
 		line, asset, inSitemap := r.Int(), r.Bool(), r.Bool()
-		written, text, tag, rel := r.Bytes(), r.Bytes(), r.Bytes(), r.Bytes()
-		v := w.follow(to)
-		if v.state == fine && (v.redirects == 0 || !w.options.KeepRedirected) {
-			continue
-		}
-		url := w.targets.at(to.to).url
-		if len(written) > 0 {
-			url = string(written)
-		}
-		whole := withFragment(url, to.fragment)
-		switch {
-		case v.state == unfetched, admit.MatchesAny(w.exclude, url), admit.MatchesAny(w.exclude, whole):
-			w.result.Unfetched += count
-			w.unfetched[to.to] = true
-			w.options.Baseline.leaveOpen(source.URL, whole)
-		case v.state == anchorsUnknown:
-			w.result.UnknownAnchors += count
-			w.options.Baseline.leaveOpen(source.URL, whole)
-			w.options.Cache.forget(w.targets.at(v.last).url)
-		default:
-			link := Link{Finding: Finding{source, line, string(text), whole},
-				To: to.to, End: v.end, Redirects: v.redirects, Tag: string(tag), Rel: string(rel), Asset: asset, InSitemap: inSitemap}
-			link.Fault, link.Softened = w.faultFor(to, v)
-			w.each(&link)
+		written, text, tag, rel := r.Text(), r.Bytes(), r.Bytes(), r.Bytes()
+		if link := w.judge(source, spelling{to, written}, count); link != nil {
+			link.Line, link.Text, link.Tag, link.Rel, link.Asset, link.InSitemap = line, string(text), string(tag), string(rel), asset, inSitemap
+			w.each(link)
 		}
 	}
+}
+
+// judge returns a link that is to be reported, without what only its page can say. It counts one that could not be checked.
+func (w *walk) judge(source *Source, s spelling, count int64) *Link {
+	if w.isFine(s.address) {
+		return nil
+	}
+	v, url := w.follow(s.address), w.urlOf(s)
+	whole := withFragment(url, s.fragment)
+	switch {
+	case v.state == unfetched, admit.MatchesAny(w.exclude, url), admit.MatchesAny(w.exclude, whole):
+		w.result.Unfetched += count
+		w.unfetched[s.to] = true
+	case v.state == anchorsUnknown:
+		w.result.UnknownAnchors += count
+		w.options.Cache.forget(w.targets.at(v.last).url)
+	default:
+		link := &Link{Finding: Finding{Source: source, Link: whole}, To: s.to, End: v.end, Redirects: v.redirects}
+		link.Fault, link.Softened = w.faultFor(s.address, v)
+		return link
+	}
+	w.options.Baseline.leaveOpen(source.URL, whole)
+	return nil
 }
 
 func withFragment(url, fragment string) string {

@@ -32,6 +32,7 @@ type Site struct {
 	Dir  string
 	base url.URL
 	root *os.Root
+	last lastFolder
 	// redirects are the rules of the _redirects file, in order.
 	redirects []redirect
 }
@@ -89,7 +90,7 @@ func canonicalLink(page []byte) []byte {
 }
 
 // Close releases the folder.
-func (s *Site) Close() error { return s.root.Close() }
+func (s *Site) Close() error { return errors.Join(s.last.close(), s.root.Close()) }
 
 // ReadFile returns a file by its name within the folder.
 func (s *Site) ReadFile(name string) ([]byte, error) { return s.root.ReadFile(name) }
@@ -102,7 +103,8 @@ func (s *Site) HasIndex() bool {
 
 // Pages returns the URL of every HTML file, with an index page named by its folder.
 func (s *Site) Pages() (pages []string, err error) {
-	err = fs.WalkDir(s.root.FS(), ".", func(name string, d fs.DirEntry, err error) error {
+	// The walk follows no symbolic link, so it needs no root, which would stat every file.
+	err = fs.WalkDir(os.DirFS(s.Dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() && strings.Contains(mediaType(name), "html") {
 			if path.Base(name) == index {
 				name = strings.TrimSuffix(name, index)

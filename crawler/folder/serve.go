@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"mime"
 	"net/http"
-	"os"
 	"path"
 	"strings"
-	"syscall"
 
 	"github.com/crawl/crawl/internal/transport"
 )
@@ -75,7 +73,7 @@ func (s *Site) setLocation(resp *http.Response, name string) {
 }
 
 func (s *Site) serveFile(req *http.Request, name string) (*http.Response, error) {
-	file, err := s.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
+	file, err := s.last.open(s.root, name)
 	switch {
 	case transport.OutOfFiles(err):
 		return nil, err

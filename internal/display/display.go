@@ -12,6 +12,7 @@ import (
 func Plain(text string) string {
 	return strings.Map(func(c rune) rune {
 		switch {
+		case ' ' <= c && c <= '~':
 		case c == '\n', c == '\t', c == '\r':
 			return ' '
 		case unicode.IsControl(c), '\u202a' <= c && c <= '\u202e', '\u2066' <= c && c <= '\u2069':

@@ -128,7 +128,7 @@ func checkRanges(t require.TestingT, body []byte, r *Result) {
 	}
 }
 
-// scanBothWays checks that skimming changes nothing, and returns the full result.
+// scanBothWays checks that asking for assets and anchors changes nothing else, and returns the full result.
 func scanBothWays(t require.TestingT, body []byte, o Options) *Result {
 	skimmed := *new(Scanner).HTML(body, o)
 	o.Assets, o.Anchors = true, true
@@ -167,7 +167,7 @@ func checkAgainstTokenizer(t require.TestingT, body []byte, o Options) {
 
 var fragments = []string{
 	"<a href=", "<A HREF='", `<a href="`, "<a href=x>", "<img src=", "<base href=", "<p ", "<span class=", "</p ", "<li>", "<strong>",
-	` class="`, ` href="`, " id=", " name=", " href=", ` title="`, " title='", "<", ">", ">", "/>", "/", "=", `"`, `">`, "'", "'>", " ", "\r\n", "\x00", "x", "é", "\xff",
+	` class="`, ` href="`, " id=", " ID =", "<b id=i>", " name=", " href=", ` title="`, " title='", "<", ">", ">", "/>", "/", "=", `"`, `">`, "'", "'>", " ", "\r\n", "\x00", "x", "é", "\xff",
 	"<!--", "-->", "--!>", "-", "<!", "<?", "</", "<![CDATA[", "]]>", "&amp;", "&copy", "&#x41", "&#9", "&not", ";", "&",
 	"<script>", "</script>", "<script ", "</SCRIPT ", "<title>", "</title>", "<style>", "</style>", "<textarea>", "</textarea>",
 	"<iframe src=i>", "</iframe>", "<noscript>", "<xmp>", "</xmp>", strings.Repeat("text ", 15),

@@ -11,7 +11,7 @@ import (
 func (s *Scanner) readPage(text []byte) namedEncoding {
 	z := &s.tokens
 	z.reset(text, s.options.XML)
-	z.skimming = !s.options.Assets && !s.options.Anchors
+	z.skimming, z.anyAttribute = true, s.options.Assets || s.options.Anchors
 	for token := z.next(); token != endOfInput; token = z.next() {
 		if token == startTag && (z.element != 0 || z.tag.present != 0) {
 			s.readElement()
@@ -65,7 +65,7 @@ func (s *Scanner) isShadowRoot() bool {
 
 // skipTemplate passes over a template's content, which is a pattern for a script and no part of the page.
 func (s *Scanner) skipTemplate() {
-	z, skimming := &s.tokens, s.tokens.skimming
+	z := &s.tokens
 	z.skimming = false // which would pass over end tags
 	for open := 1; open > 0; {
 		switch token := z.next(); {
@@ -77,7 +77,7 @@ func (s *Scanner) skipTemplate() {
 			open--
 		}
 	}
-	z.skimming = skimming
+	z.skimming = true
 }
 
 func (s *Scanner) readHTMLElement() {

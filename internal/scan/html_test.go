@@ -49,7 +49,7 @@ func TestPageLinks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.Equal(t, c.want, strings.Join(values(scanHTML(c.body, Options{})), " "))
-			assert.Equal(t, c.want, strings.Join(values(scanHTML(c.body, Options{Anchors: true})), " "), "without skimming")
+			assert.Equal(t, c.want, strings.Join(values(scanHTML(c.body, Options{Anchors: true})), " "), "with anchors")
 		})
 	}
 }

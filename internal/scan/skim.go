@@ -52,12 +52,30 @@ func (s *prefixSet) has(b []byte) bool { return s[binary.LittleEndian.Uint16(b)&
 //
 // Most tags are never parsed. The price is that a '<' found this way might be inside one, so
 // when that cannot be ruled out, the whole stretch is left to the tokenizer.
-func skim(b []byte, from int) (resume, walkTo int) {
-	at := nextCandidate(b, from)
-	if at == len(b) || endsOutsideMarkup(b[from:at]) {
-		return at, at + 1
+func (z *tokenizer) skim(from int) (resume, walkTo int) {
+	b := z.b
+	if z.candidate <= from {
+		z.candidate = nextCandidate(b, from)
 	}
-	return from, at + 1
+	at, end := z.candidate, z.candidate
+	if z.anyAttribute {
+		if end = nextValue(b[:at], from); end < at {
+			at = from + max(0, findLast(b[from:end], '<', 0))
+		}
+	}
+	if at == len(b) || endsOutsideMarkup(b[from:at]) {
+		return at, end + 1
+	}
+	return from, end + 1
+}
+
+// nextValue returns the offset of the next '=' that may give an attribute other than class its value, or len(b).
+func nextValue(b []byte, i int) int {
+	const class = "class"
+	for i = find(b, i, '='); i < len(b) && i >= len(class) && string(b[i-len(class):i]) == class; {
+		i = find(b, i+1, '=')
+	}
+	return i
 }
 
 // nextCandidate returns the offset of the next '<' that may open a comment, a CDATA section or

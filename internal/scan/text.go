@@ -30,15 +30,18 @@ func Text(body []byte, enc encoding.Encoding, tagStart int) string {
 	if z.next() != startTag || z.start != 0 {
 		return ""
 	}
-	text, alt := []byte(nil), z.value(attrAlt)
+	text, alt := make([]byte, 0, maxText), z.value(attrAlt)
 	if z.element == atom.A {
-		text, alt = readAnchor(&z)
+		text, alt = readAnchor(&z, text)
 	}
 	if len(text) == 0 {
 		var refs references
 		text = trimSpace(appendCollapsed(nil, refs.appendDecoded(nil, alt)))
 	}
-	if text = validUTF8(text); len(text) <= maxText {
+	if !utf8.Valid(text) {
+		text = validUTF8(bytes.Clone(text)) // so that the buffer stays on the stack
+	}
+	if len(text) <= maxText {
 		return string(text)
 	}
 	end := maxText
@@ -48,8 +51,8 @@ func Text(body []byte, enc encoding.Encoding, tagStart int) string {
 	return string(trimSpace(text[:end])) + "…"
 }
 
-// readAnchor returns the text of the a element just opened, and its first image's undecoded alt.
-func readAnchor(z *tokenizer) (text, alt []byte) {
+// readAnchor appends the text of the a element just opened, and also returns its first image's undecoded alt.
+func readAnchor(z *tokenizer, text []byte) (_, alt []byte) {
 	tables, hidden := 0, false
 	for len(text) <= maxText+1 {
 		from := z.pos

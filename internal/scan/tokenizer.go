@@ -24,8 +24,11 @@ type tokenizer struct {
 	// skimming allows tokens to be passed over, other than comments and the start tags of
 	// skimmedElements. It is suspended up to walkTo.
 	skimming bool
-	walkTo   int
-	foreign  []foreignElement
+	// anyAttribute has skimming also stop at each tag that has an attribute other than class.
+	anyAttribute bool
+	walkTo       int
+	candidate    int // the last answer of nextCandidate
+	foreign      []foreignElement
 
 	// The current token.
 	start   int
@@ -46,7 +49,7 @@ func (z *tokenizer) value(a attr) []byte { return z.tag.value(z.b, a) }
 func (z *tokenizer) next() token {
 	b, i := z.b, z.pos
 	if z.skimming && i >= z.walkTo && len(z.foreign) == 0 {
-		i, z.walkTo = skim(b, i)
+		i, z.walkTo = z.skim(i)
 	}
 	for ; ; i++ {
 		if !isByte(b, i, '<') {

@@ -9,7 +9,7 @@ import (
 	"iter"
 	"os"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/s2"
 )
 
 const (
@@ -21,6 +21,7 @@ const (
 // A Spool is empty at its zero value. It is for one goroutine at a time.
 type Spool struct {
 	open   []byte // the records that are in no block yet
+	packed []byte // reused
 	blocks []block
 	held   int
 
@@ -41,7 +42,8 @@ func (s *Spool) Add(r Record) {
 	if len(s.open) < blockBytes {
 		return
 	}
-	data := snappy.Encode(nil, s.open)
+	s.packed = s2.Encode(s.packed[:cap(s.packed)], s.open)
+	data := s.packed
 	if s.open = s.open[:0]; s.held < heldBytes {
 		s.held += len(data)
 		s.blocks = append(s.blocks, block{data: append([]byte(nil), data...)})
@@ -89,7 +91,7 @@ func (s *Spool) read(b block, buffer []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return snappy.Decode(buffer[:cap(buffer)], b.data)
+	return s2.Decode(buffer[:cap(buffer)], b.data)
 }
 
 func each(records []byte, yield func(*Reader) bool) bool {
