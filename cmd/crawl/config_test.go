@@ -124,6 +124,8 @@ func TestASlipInTheSettingsIsNamedWithItsLine(t *testing.T) {
 		{"list", "exclude = [\n'a',\n'(']", ":4: exclude: error parsing regexp"},
 		{"list", `exclude = ["\.pdf"]`, "single quotes"},
 		{"list", "delay = 5", ":2: delay: "},
+		{"list", "depth =\u00a02", ":2: not valid TOML: U+00A0"},
+		{"list", "delay = “1s”", ":2: not valid TOML: U+201C"},
 		{"list", "delay = 5s", ":2: not valid TOML"},
 		{"list", "depth = 1\ndepth = 2", ":3: not valid TOML"},
 		{"list", "scope = 'site'", ":2: scope: "},

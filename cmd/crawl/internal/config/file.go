@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -79,16 +80,26 @@ func (f *File) checkSyntax() error {
 	if err == nil {
 		return nil
 	}
-	place := f.name
+	place, problem := f.name, strings.TrimPrefix(err.Error(), "toml: ")
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
+		line, column := located.Position()
 		place += ":" + strconv.Itoa(line)
+		// The parser would name only the first byte of a no-break space or a curly quote.
+		if c := f.characterAt(line, column); c >= utf8.RuneSelf && c != utf8.RuneError {
+			problem = fmt.Sprintf("%#U cannot stand here: type a plain space or quote in its place", c)
+		}
 	}
-	problem := strings.TrimPrefix(err.Error(), "toml: ")
 	if strings.Contains(problem, "escape") {
 		problem += `; a pattern or a Windows path goes in single quotes, as in '\.pdf$'`
 	}
 	return fmt.Errorf("%s: not valid TOML: %s", place, problem)
+}
+
+func (f *File) characterAt(line, column int) rune {
+	lines := bytes.SplitN(f.text, []byte("\n"), line+1)
+	text := lines[min(line, len(lines))-1]
+	c, _ := utf8.DecodeRune(text[min(column-1, len(text)):])
+	return c
 }
 
 func (f *File) add(table []word, pair *unstable.Node) {
