@@ -1,6 +1,6 @@
 // Library crawls the seeds in a file through one of package crawler's interfaces.
 //
-//	library run|pages|find SEEDS
+//	library run|pages|find|select|markdown|text|metadata|check|audit SEEDS
 //	library hosts COUNT STATE-DIR
 package main
 
@@ -35,13 +35,19 @@ func run(ctx context.Context, mode string, args []string) error {
 	var c crawler.Crawler
 	seeds := strings.Fields(string(list))
 	switch mode {
-	case "run":
-		_, err = c.Run(ctx, func(context.Context, *crawler.Page) error { return nil }, seeds...)
-	case "find":
-		_, err = c.Run(ctx, func(_ context.Context, p *crawler.Page) error { p.Find("h1").Text(); return nil }, seeds...)
+	case "check":
+		return checkLinks(ctx, seeds)
+	case "audit":
+		return auditSites(ctx, seeds)
 	case "pages":
 		for _, err = range c.Pages(ctx, seeds...) {
 		}
+	default:
+		process := extractor(mode)
+		if process == nil {
+			return fmt.Errorf("there is no mode %q", mode)
+		}
+		_, err = c.Run(ctx, process, seeds...)
 	}
 	return err
 }

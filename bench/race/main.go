@@ -7,13 +7,11 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math"
 	"net"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 )
 
 var (
@@ -22,17 +20,8 @@ var (
 	only     = flag.String("only", "", "leave out the commands of every other program")
 )
 
-// Now and then wget2 dies part-way, and would look fast, or spins for ever. Either counts as a crash.
-const (
-	crashTries = 4
-	hangLimit  = 2 * time.Minute
-)
-
-type result struct {
-	crashed              bool
-	wall, cpu, megabytes float64
-	conduct
-}
+// Now and then wget2 dies part-way, and would look fast.
+const crashTries = 4
 
 func main() {
 	log.SetFlags(0)
@@ -40,28 +29,58 @@ func main() {
 	if err := requireLoopbackOnly(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%-9s %7s %7s %6s %6s %7s %7s %4s  %s\n", "workload", "wall s", "CPU s", "ratio", "MB", "pages", "repeats", "open", "command")
-	for _, w := range workloads() {
-		if flag.NArg() == 0 && !w.long || slices.Contains(flag.Args(), w.name) {
-			if err := race(w); err != nil {
-				log.Fatalf("%s: %v", w.name, err)
-			}
+	chosen, err := choose(workloads(), flag.Args())
+	if err != nil {
+		log.Fatal(err)
+	}
+	printVersions(chosen)
+	fmt.Printf("%-10s %7s %7s %6s %6s %7s %7s %4s  %s\n", "workload", "wall s", "CPU s", "ratio", "MB", "pages", "repeats", "open", "command")
+	for _, w := range chosen {
+		if err := race(w); err != nil {
+			log.Fatalf("%s: %v", w.name, err)
+		}
+	}
+}
+
+// choose returns the named workloads, with the commands that are wanted and can be run.
+func choose(all []workload, names []string) (chosen []workload, err error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(w workload) bool { return w.name == name }) {
+			return nil, fmt.Errorf("there is no workload %q", name)
+		}
+	}
+	for _, w := range all {
+		if len(names) == 0 && !w.long || slices.Contains(names, w.name) {
+			w.commands = slices.DeleteFunc(slices.Clone(w.commands), func(command string) bool {
+				program := parseCommand(command).program()
+				if *only != "" && program != *only {
+					return true
+				}
+				_, err := exec.LookPath(program)
+				if err != nil {
+					log.Printf("%s: left out: %v", w.name, err)
+				}
+				return err != nil
+			})
+			chosen = append(chosen, w)
+		}
+	}
+	return chosen, nil
+}
+
+func printVersions(chosen []workload) {
+	for _, program := range []string{"crawl", "wget2", "wget", "lolhtml", "lychee"} {
+		runsIt := func(command string) bool { return parseCommand(command).program() == program }
+		if slices.ContainsFunc(chosen, func(w workload) bool { return slices.ContainsFunc(w.commands, runsIt) }) {
+			output, _ := exec.Command(program, "--version").Output() // one that cannot start fails its workload
+			version, _, _ := strings.Cut(string(output), "\n")
+			fmt.Println(version)
 		}
 	}
 }
 
 func race(w workload) error {
-	commands := slices.DeleteFunc(slices.Clone(w.commands), func(command string) bool {
-		program := strings.Fields(command)[0]
-		if *only != "" && program != *only {
-			return true
-		}
-		_, err := exec.LookPath(program)
-		if err != nil {
-			log.Printf("%s: left out: %v", w.name, err)
-		}
-		return err != nil
-	})
+	commands := w.commands
 	if w.secure && len(commands) > 0 { // the server compresses each page when it is first asked for
 		if _, err := measure(w, commands[0]); err != nil {
 			return err
@@ -87,12 +106,21 @@ func race(w workload) error {
 	cpu := func(r result) float64 { return r.cpu }
 	for i, all := range results {
 		last := all[len(all)-1]
-		fmt.Printf("%-9s %7.3f %7.3f %6.2f %6.0f %7d %7d %4d  %s\n", w.name,
+		fmt.Printf("%-10s %7.3f %7.3f %6.2f %6.0f %7d %7d %4d  %s\n", w.name,
 			median(all, func(r result) float64 { return r.wall }), median(all, cpu), median(all, cpu)/median(results[0], cpu),
 			median(all, func(r result) float64 { return r.megabytes }), last.pages, last.repeats, last.mostOpen, commands[i])
 		if last.forbidden > 0 {
-			fmt.Printf("%-9s it asked for %d URLs that robots.txt forbids\n", "", last.forbidden)
+			fmt.Printf("%-10s it asked for %d URLs that robots.txt forbids\n", "", last.forbidden)
 		}
+	}
+	for _, width := range w.widths {
+		content, err := w.web()
+		if err != nil {
+			return err
+		}
+		// robots.txt and the front page come alone, since nothing else is known before them.
+		rounds := 2 + math.Ceil(float64(content.pages-1)/float64(width))
+		fmt.Printf("%-10s %7.3f %37s %4d  the least possible\n", w.name, rounds*w.latency.Seconds(), "", width)
 	}
 	return nil
 }
@@ -104,57 +132,6 @@ func median(all []result, of func(result) float64) float64 {
 	}
 	slices.Sort(values)
 	return values[len(values)/2]
-}
-
-func measure(w workload, command string) (r result, err error) {
-	dir, err := os.MkdirTemp("", "race")
-	if err != nil {
-		return r, err
-	}
-	defer os.RemoveAll(dir)
-	if err := os.Chdir(dir); err != nil {
-		return r, err
-	}
-	s, err := serve(w)
-	if err != nil {
-		return r, err
-	}
-	if preparation, timed, ok := strings.Cut(command, then); ok {
-		words := strings.Fields(preparation)
-		if output, err := exec.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
-			return r, fmt.Errorf("%w: %s", err, output)
-		}
-		s.forget()
-		command = timed
-	}
-	// GNU time gives the peak memory, since a child of ours would start with our own peak.
-	cmd := exec.Command("/usr/bin/time", append([]string{"-q", "-o", "peak", "-f", "%M"}, strings.Fields(command)...)...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SSL_CERT_FILE=ca.pem"}
-	if w.name == "shared" {
-		cmd.Stderr = os.Stderr
-	}
-	mayHang := strings.HasPrefix(command, "wget2 ")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: mayHang}
-	began := time.Now()
-	if err := cmd.Start(); err != nil {
-		return r, err
-	}
-	if mayHang {
-		defer time.AfterFunc(hangLimit, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }).Stop()
-	}
-	if err := cmd.Wait(); cmd.ProcessState == nil { // a broken link may set the exit status
-		return r, err
-	}
-	r.wall, r.cpu = time.Since(began).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	r.crashed = !cmd.ProcessState.Exited() || cmd.ProcessState.ExitCode() > 128 // how GNU time reports a signal
-	peak, err := os.ReadFile("peak")
-	if err == nil && !r.crashed {
-		_, err = fmt.Sscan(string(peak), &r.megabytes)
-		r.megabytes /= 1024
-	}
-	var stopErr error
-	r.conduct, stopErr = s.stop()
-	return r, errors.Join(err, stopErr)
 }
 
 func requireLoopbackOnly() error {

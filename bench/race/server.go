@@ -8,12 +8,14 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
 	"math/big"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -27,6 +29,7 @@ type server struct {
 	web     web
 	hosts   map[string]int
 	robots  *file
+	seeds   []string
 	service *http.Server
 
 	mu    sync.Mutex
@@ -40,7 +43,7 @@ type conduct struct{ pages, repeats, forbidden, mostOpen int }
 
 func address(host int) string { return fmt.Sprintf("127.1.%d.%d", host/250, host%250+1) }
 
-// serve starts the server, and writes the files seeds and ca.pem in the current folder.
+// serve starts the server, and writes the files seeds, job.toml and ca.pem in the current folder.
 func serve(w workload) (*server, error) {
 	content, err := w.web()
 	if err != nil {
@@ -78,7 +81,31 @@ func serve(w workload) (*server, error) {
 		}
 		seeds = string(list)
 	}
-	return s, os.WriteFile("seeds", []byte(seeds), 0o600)
+	s.seeds = strings.Fields(seeds)
+	return s, errors.Join(os.WriteFile("seeds", []byte(seeds), 0o600), os.WriteFile("job.toml", s.settings(), 0o600))
+}
+
+// settings describe the plain crawl, with a table for each host.
+func (s *server) settings() []byte {
+	b := []byte("input = 'seeds'\noutput = 'out.jsonl'\nquiet = true\n")
+	for name := range s.hosts {
+		b = fmt.Appendf(b, "[host.'http://%s']\nper-host = 1\nheader = ['X-Bench: 1']\n", name)
+	}
+	return b
+}
+
+// urlsFor returns the seeds or, for the tool that reads one page, each page up to a crawl_site's limit.
+func (s *server) urlsFor(tool string) (urls []string) {
+	if tool != "read_page" {
+		return s.seeds
+	}
+	for host, seed := range s.seeds {
+		paths := s.web.paths(host)
+		for _, path := range paths[:min(len(paths), largestCall["crawl_site"])] {
+			urls = append(urls, seed+(&url.URL{Path: path}).EscapedPath()[1:])
+		}
+	}
+	return urls
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

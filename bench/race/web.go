@@ -5,11 +5,13 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"mime"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -19,6 +21,7 @@ type web struct {
 	hosts int
 	pages int // on each host, if generated
 	file  func(host int, path string) *file
+	paths func(host int) []string // of its pages
 }
 
 type file struct {
@@ -65,6 +68,8 @@ var realSites = sync.OnceValues(func() (web, error) {
 			path += "index.html"
 		}
 		return sites[host][path]
+	}, func(host int) []string {
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(sites[host])), func(name string) bool { return path.Ext(name) != ".html" })
 	}}, nil
 })
 
@@ -81,7 +86,7 @@ func generated(hosts, pages, size int) func() (web, error) {
 				return newFile("application/xml", sitemap(host, pages))
 			}
 			return files[path]
-		}}, nil
+		}, func(int) []string { return slices.Sorted(maps.Keys(files)) }}, nil
 	})
 }
 
