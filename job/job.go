@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -147,10 +149,19 @@ func (j *job) crawl() (err error) {
 			err = fmt.Errorf("%w; https was assumed, so for a server without TLS write http://%s", err, seed)
 		}
 	}
+	if statuses := slices.Sorted(maps.Keys(stats.Statuses)); err == nil && stats.Done == stats.Pages && len(statuses) > 0 && allOutages(statuses...) {
+		j.stats.EverFetched = false
+		err = fmt.Errorf("nothing could be fetched: the server only answered %d %s", statuses[0], http.StatusText(statuses[0]))
+	}
 	return err
 }
 
-// keepOldOutputs leaves the outputs' old contents alone until a site has answered.
+// allOutages reports whether statuses speak of the server's state, and say nothing of its pages.
+func allOutages(statuses ...int) bool {
+	return !slices.ContainsFunc(statuses, func(s int) bool { return s < http.StatusInternalServerError && s != http.StatusTooManyRequests })
+}
+
+// keepOldOutputs leaves the outputs' old contents alone until a site has answered, and not that it is down.
 func keepOldOutputs() crawler.Plugin {
 	var replace func()
 	return crawler.Plugin{
@@ -167,7 +178,7 @@ func keepOldOutputs() crawler.Plugin {
 			return nil
 		},
 		Process: func(_ context.Context, p *crawler.Page) error {
-			if p.StatusCode != 0 && !errors.Is(p.Err, crawler.ErrBlocked) {
+			if p.StatusCode != 0 && !allOutages(p.StatusCode) && !errors.Is(p.Err, crawler.ErrBlocked) {
 				replace()
 			}
 			return nil

@@ -95,7 +95,7 @@ func TestMirrorReadsASeedThatIsASitemap(t *testing.T) {
 }
 
 func TestASecondMirrorRefreshesTheFirst(t *testing.T) {
-	origin := testweb.New(testweb.Site{"/": testweb.InTurn(testweb.HTML("old"), testweb.HTML("new"), testweb.Reply(500, "error"))}).Serve(t)
+	origin := testweb.New(testweb.Site{"/": testweb.InTurn(testweb.HTML("old"), testweb.HTML("new"), testweb.Reply(404, "error"))}).Serve(t)
 	dir := folderOf(t, map[string]string{".crawl-manifest-tmp": "left by a kill", ".crawl-part-1": "so was this"})
 	succeed(t, "mirror", "--dir", dir, origin)
 	succeed(t, "mirror", "--dir", dir, origin)

@@ -130,3 +130,14 @@ func TestAnArchiveReplaysAlone(t *testing.T) {
 	assert.NotContains(t, contentsOf(t, archive), "try later")
 	assert.Equal(t, "gzip, br", web.Hits(origin + "/")[1].Header.Get("Accept-Encoding"))
 }
+
+func TestASiteThatIsDownFailsTheRunAndReplacesNothing(t *testing.T) {
+	origin := testweb.New(testweb.Site{"/": testweb.Reply(503, "back soon")}).Serve(t)
+	dir := folderOf(t, map[string]string{"old.jsonl": "yesterday's records\n"})
+	for name, want := range map[string]string{"old.jsonl": "yesterday's records\n", "new.jsonl": `"status":503`} {
+		r := crawl(t, origin, "--retries", "0", "-o", filepath.Join(dir, name))
+		assert.Equal(t, exitFailed, r.status)
+		assert.Contains(t, r.stderr, "only answered 503 Service Unavailable")
+		assert.Contains(t, contentsOf(t, filepath.Join(dir, name)), want)
+	}
+}
