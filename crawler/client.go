@@ -21,6 +21,7 @@ type client struct {
 	polite  *polite.Crawl
 	rules   *admit.Rules
 	session *session.Session
+	guard   *fetch.Guard
 	scripts *scriptCache
 	close   func()
 }
@@ -31,9 +32,9 @@ func newClient(r *run, signer *session.Session, seeds []string, sharesEngine boo
 	transport := r.Transport
 	if transport == nil {
 		connections, release := r.Engine.connect(&r.Crawler)
-		guard := &fetch.Guard{RefuseSeeds: r.Private == PrivateNone, AllowPrivate: r.Private == PrivateAll,
+		c.guard = &fetch.Guard{RefuseSeeds: r.Private == PrivateNone, AllowPrivate: r.Private == PrivateAll,
 			Seeds: seeds, IsSeedHost: signer.IsSeedHost, Lookup: connections.Lookup}
-		transport, c.close = connections.WithGuard(guard.Check), release
+		transport, c.close = connections.WithGuard(c.guard.Check), release
 		if r.Proxy == nil { // a proxy resolves names itself
 			transport = addressLimit{r, transport, connections.Lookup}
 		}
@@ -44,6 +45,14 @@ func newClient(r *run, signer *session.Session, seeds []string, sharesEngine boo
 	c.Client = fetch.NewClient(r.fetchCtx, fetch.Options{Transport: r.plugins.wrap(signer.Layer(transport)),
 		Trusted: r.Transport == nil && !r.plugins.wraps(), UserAgent: r.UserAgent, Timeout: r.Timeout})
 	return c
+}
+
+// trust lets a seed that has come late have the secrets and the addresses that the first seeds may.
+func (c *client) trust(seed, host string) error {
+	if c.guard != nil && !c.session.IsSeedHost(host) {
+		c.guard.AddSeed(seed)
+	}
+	return c.session.AddSeeds([]string{seed})
 }
 
 // A visit is a request from outside its host's lease.

@@ -41,6 +41,14 @@ type Processor func(ctx context.Context, p *Page) error
 // A Crawler is the settings of a crawl. The zero value is a polite crawl of the
 // seeds' hosts. Runs copy the settings and share nothing but what those point to.
 type Crawler struct {
+	// Requests are further seeds, for a crawl that starts with more than a GET.
+	Requests []Request
+	// Live makes a run take seeds from a channel as they come, and go on until that is closed and
+	// nothing is left. They widen the scope and are trusted as other seeds are. One that the crawl
+	// has seen gets no page unless it says Again. A bad one is logged, and counted as [SkipInvalid].
+	// A limit or an error ends the run with the channel open, so a sender must not wait on it alone.
+	Live <-chan Request
+
 	// Scope says which links are followed. Include, if not empty, narrows it to
 	// URLs that match one pattern, and Exclude drops those that match any.
 	Scope            Scope

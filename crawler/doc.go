@@ -26,5 +26,5 @@
 //   - Every request runs in its host's group, which lets one run at a time unless [Crawler.PerHost] says more.
 //   - No worker sleeps for a host: one that must wait has its group paused, or goes back to the frontier.
 //   - A URL stays queued until it is committed, so a crawl that stops loses none.
-//   - The crawl ends when no worker is active and the frontier is empty.
+//   - The crawl ends when no worker is active and the frontier is empty. [Crawler.Live] is read by a worker.
 package crawler

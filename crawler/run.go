@@ -36,7 +36,11 @@ type run struct {
 }
 
 func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, error) {
-	signer, err := session.New(seeds, c.Header, c.Cookies)
+	trusted, err := withRequests(seeds, c.Requests)
+	if err != nil {
+		return Stats{}, err
+	}
+	signer, err := session.New(trusted, c.Header, c.Cookies)
 	if err != nil {
 		return Stats{}, err
 	}
@@ -68,14 +72,15 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 		Delay: c.Delay, PerHost: c.PerHost, Rules: paces, Retries: c.Retries, HostTimeout: c.HostTimeout, IgnoreRobots: c.IgnoreRobots, Sitemaps: c.Sitemaps,
 		Agent: robots.Name(c.UserAgent), Durable: c.Frontier.Durable(), Renders: c.Renderer != nil, Logger: c.Logger,
 	}, before.EverFetched)
-	r.client = newClient(r, signer, seeds, shared)
+	r.client = newClient(r, signer, trusted, shared)
 	defer r.client.close()
 	c.Monitor.watch(r)
 	if c.MaxTime > 0 {
 		defer time.AfterFunc(c.MaxTime, func() { r.stop(errTimeLimit) }).Stop()
 	}
 
-	r.failUnlessStopping(addSeeds(r.fetchCtx, c.Frontier, r.rules.Roots, seeds, c.Renderer != nil))
+	r.failUnlessStopping(addSeeds(r, seeds))
+	startLiveSeeds(r)
 	stats, err := r.finish(r.leaseHosts())
 	if finishErr := all.finish(stats); err == nil {
 		err = finishErr
@@ -96,7 +101,9 @@ func (r *run) leaseHosts() (drained bool) {
 			continue
 		case errors.Is(err, frontier.ErrDrained):
 			drained = true
+			whenLiveAndIdle(r)
 		default:
+			drained = drained && r.Live == nil // more seeds may have come, or been on their way
 			r.failUnlessStopping(err)
 			for _, h := range r.hosts.all() {
 				h.wake() // to give up its turn
@@ -105,7 +112,7 @@ func (r *run) leaseHosts() (drained bool) {
 		if noneActive {
 			return drained
 		}
-		r.workers.waitForNone()
+		r.workers.wait()
 	}
 }
 
@@ -153,6 +160,8 @@ func (r *run) finish(drained bool) (Stats, error) {
 		stats.End = Finished
 	case errors.Is(cause, errTimeLimit):
 		stats.End = TimeLimit
+	case errors.Is(cause, errPageLimit):
+		stats.End = PageLimit
 	default:
 		err = r.ctx.Err()
 	}

@@ -37,7 +37,7 @@ type workers struct {
 	// active counts those that are queued or running, fetching and processing alike.
 	active   atomic.Int64
 	fetching atomic.Int64
-	none     chan struct{} // told when active reaches zero
+	nudged   chan struct{}
 }
 
 func newWorkers(c *Crawler, control *control) *workers {
@@ -45,7 +45,7 @@ func newWorkers(c *Crawler, control *control) *workers {
 	if c.Renderer != nil {
 		processors = max(1, processors/2) // each waits for its page's requests, which need workers too
 	}
-	return &workers{control: control, ceiling: c.Workers, none: make(chan struct{}, 1),
+	return &workers{control: control, ceiling: c.Workers, nudged: make(chan struct{}, 1),
 		processing: c.Engine.pool.Group(context.Background(), processors)}
 }
 
@@ -54,10 +54,7 @@ func (w *workers) add() { w.active.Add(1) }
 
 func (w *workers) drop() {
 	if w.active.Add(-1) == 0 {
-		select {
-		case w.none <- struct{}{}:
-		default:
-		}
+		w.nudge()
 	}
 }
 
@@ -69,9 +66,13 @@ func (w *workers) run(work func()) {
 
 func (w *workers) noneActive() bool { return w.active.Load() == 0 }
 
-func (w *workers) waitForNone() {
-	for !w.noneActive() {
-		<-w.none
+// wait blocks until the last active worker has ended, or one has queued seeds. It may return early.
+func (w *workers) wait() { <-w.nudged }
+
+func (w *workers) nudge() {
+	select {
+	case w.nudged <- struct{}{}:
+	default:
 	}
 }
 

@@ -62,7 +62,7 @@ func loadCookies(j *job) error {
 	defer file.Close()
 	jar, _ := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
 	seeds := j.seeds
-	if j.folder != nil { // the cookies may be for the hosts that it links to
+	if j.folder != nil || j.settings.Live != nil { // the cookies may be for the hosts that it links to, or that are yet to come
 		seeds = nil
 	}
 	if err := cookiefile.LoadFor(seeds, j.spec.Scope, file, path, jar); err != nil {

@@ -1,12 +1,11 @@
 package job
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/crawl/crawl/crawler/folder"
@@ -32,8 +31,15 @@ func readSeeds(j *job) error {
 		}
 		j.seeds = append(j.seeds, seed)
 	}
-	for _, name := range spec.Input {
-		if err := readSeedList(j, name); err != nil {
+	for i, name := range spec.Input {
+		var err error
+		switch {
+		case name != "-":
+			err = readSeedList(j, name)
+		case slices.Index(spec.Input, name) == i: // there is one standard input
+			err = readStdin(j)
+		}
+		if err != nil {
 			return UsageError{err}
 		}
 	}
@@ -81,26 +87,13 @@ func serveFolder(j *job, dir string) error {
 }
 
 func readSeedList(j *job, name string) error {
-	var list io.Reader
-	if name == "-" {
-		name = "standard input"
-		pipe, feed := io.Pipe() // unlike a terminal, it can be closed to end a read
-		go func() {
-			_, err := io.Copy(feed, j.Stdin)
-			feed.CloseWithError(err)
-		}()
-		defer context.AfterFunc(j.ctx, func() { feed.CloseWithError(j.ctx.Err()) })()
-		list = pipe
-	} else {
-		file, err := os.Open(name)
-		if err != nil {
-			return fmt.Errorf("-i: %w", err)
-		}
-		defer file.Close()
-		list = file
-		j.reads(name)
+	file, err := os.Open(name)
+	if err != nil {
+		return fmt.Errorf("-i: %w", err)
 	}
-	return seeds.Read(list, name,
-		func(seed string) { j.seeds = append(j.seeds, seed) },
-		func(err error) { j.Warn("skipping " + err.Error()) })
+	defer file.Close()
+	j.reads(name)
+	return seeds.Read(file, name, func(seed string) { j.seeds = append(j.seeds, seed) }, j.skipSeed)
 }
+
+func (j *job) skipSeed(err error) { j.Warn("skipping " + err.Error()) }

@@ -26,7 +26,7 @@ type Spec struct {
 	Hosts map[string]Host `kong:"-"`
 
 	Seeds   []string `arg:"" optional:"" name:"seed" help:"A URL, a bare host name or a local folder."`
-	Input   []string `group:"seeds" short:"i" placeholder:"FILE" sep:"none" help:"Read seeds from a list, one a line, or from a .csv or .tsv; - is standard input."`
+	Input   []string `group:"seeds" short:"i" placeholder:"FILE" sep:"none" help:"Read seeds from a list, one a line, or from a .csv or .tsv; - is standard input, which may stay open."`
 	BaseURL string   `group:"seeds" name:"base-url" placeholder:"URL" help:"The address at which a local folder is served. By default it comes from the root page's canonical link."`
 
 	Scope       crawler.Scope    `group:"scope" sets:"Scope" placeholder:"SCOPE" default:"host" values:"host,domain,path,any" help:"What to follow: host (with its www twin), domain, path (the seed's folder) or any."`

@@ -40,6 +40,15 @@ func (g *Guard) Check(ctx context.Context, host string, address netip.Addr) erro
 	return failure.New(failure.PrivateAddress, fmt.Errorf("%s is a %s address, which this crawl may not reach", address, what))
 }
 
+// AddSeed adds to Seeds while the guard is in use.
+func (g *Guard) AddSeed(seed string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if hasPublic := g.decided && !g.allPrivate && len(g.Seeds) > 0; !hasPublic {
+		g.Seeds, g.decided = append(g.Seeds, seed), false
+	}
+}
+
 // seedsArePrivate is asked only when a link leads to a private address, and stops at the first public seed.
 func (g *Guard) seedsArePrivate(ctx context.Context) bool {
 	g.mu.Lock()
