@@ -4,7 +4,7 @@
 // on each. One [Dialer] owns DNS, the address guard and the descriptor budget.
 //
 // A caller that sends one request at a time would gain nothing from HTTP/2. net/http writes and parses
-// the messages, and http.Transport serves proxies.
+// the messages, but for the first lines of a plain GET.
 //
 // # Responses that break the rules
 //
