@@ -22,6 +22,7 @@ type client struct {
 	rules   *admit.Rules
 	session *session.Session
 	guard   *fetch.Guard
+	signIn  *signIn
 	scripts *scriptCache
 	close   func()
 }
@@ -44,6 +45,7 @@ func newClient(r *run, signer *session.Session, seeds []string, sharesEngine boo
 	}
 	c.Client = fetch.NewClient(r.fetchCtx, fetch.Options{Transport: r.plugins.wrap(signer.Layer(transport)),
 		Trusted: r.Transport == nil && !r.plugins.wraps(), UserAgent: r.UserAgent, Timeout: r.Timeout})
+	c.signIn = newSignIn(r, *c, signer.Layer(transport))
 	return c
 }
 

@@ -115,6 +115,8 @@ type Crawler struct {
 	Header http.Header
 	// Cookies holds a signed-in session. Without it, the run keeps cookies of its own.
 	Cookies http.CookieJar
+	// Authenticator, if set, signs in before the first request, and again when the session ends.
+	Authenticator Authenticator
 	// Private says which loopback and private addresses may be dialled.
 	Private PrivatePolicy
 	// TLS configures HTTPS.

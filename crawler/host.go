@@ -209,9 +209,7 @@ func (h *host) fetched(t *task, err error) (finished bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.advance()
-	h.fetching--
-	h.retrying = false
-	h.workers.fetching.Add(-1)
+	h.endFetch()
 	if h.isOurFault(err) {
 		if t.marked && !neverSent(err) { // the run is ending, and leaves it queued with its mark
 			t.release()
@@ -228,6 +226,12 @@ func (h *host) fetched(t *task, err error) (finished bool) {
 		}
 	}
 	return takeStep(h, t, step)
+}
+
+func (h *host) endFetch() {
+	h.fetching--
+	h.retrying = false
+	h.workers.fetching.Add(-1)
 }
 
 // isOurFault handles an error for which neither the URL nor its host is to blame.

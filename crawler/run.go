@@ -48,6 +48,9 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 	if err != nil {
 		return Stats{}, err
 	}
+	if c.Authenticator != nil {
+		signer.SignInAt(c.Authenticator.URL())
+	}
 	shared := c.Engine != nil
 	if !shared {
 		c.Engine = new(Engine)
@@ -81,6 +84,7 @@ func crawl(ctx context.Context, c Crawler, all plugins, seeds []string) (Stats, 
 
 	r.failUnlessStopping(addSeeds(r, seeds))
 	startLiveSeeds(r)
+	r.failUnlessStopping(r.client.signIn.start())
 	stats, err := r.finish(r.leaseHosts())
 	if finishErr := all.finish(stats); err == nil {
 		err = finishErr

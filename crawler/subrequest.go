@@ -128,11 +128,16 @@ func (b browserClient) load(ctx context.Context, request fetch.Request, sub Subr
 	var resp fetch.Response
 	reader := &wholeReader{limit: b.maxBody, cookies: b.cookies, anonymous: !sub.Credentials, headOnly: request.Method == http.MethodHead}
 	for tries := 0; ; tries++ { // a page cannot ask again, so a limiter would leave a hole in it
+		session := b.client.signIn.session()
 		refused, err := b.client.visit(ctx, visit{request: request, handler: reader, purpose: polite.ForBrowser, onTurn: over}, &resp)
 		if err != nil {
 			return nil, fetch.Classify(err)
 		}
-		if !refused || request.Method != http.MethodGet || tries >= 2*b.client.polite.Retries {
+		renewed, err := b.client.signIn.renewFor(&request, &resp, reader.content, sub, session)
+		if err != nil {
+			return nil, err
+		}
+		if !renewed && (!refused || tries >= 2*b.client.polite.Retries) || request.Method != http.MethodGet {
 			break
 		}
 		over = sub.waits()

@@ -15,7 +15,11 @@ func (h *host) work() {
 	if t == nil {
 		return
 	}
+	session := h.run.client.signIn.session()
 	err := t.fetch()
+	if err == nil && holdIfDoubted(h, t, session) { // the site may want a new sign-in
+		return
+	}
 	if finished := h.fetched(t, err); !finished { // it is to be tried again, or waits for a probe
 		return
 	}

@@ -105,7 +105,7 @@ func Run(ctx context.Context, spec Spec, env Env) (_ crawler.Stats, err error) {
 	if err := errors.Join(spec.Task.validate(&spec), applyOptions(j)); err != nil {
 		return j.stats, UsageError{err}
 	}
-	for _, step := range []func(*job) error{readSeeds, loadCookies, addArchive, addRenderer, spec.Task.run} {
+	for _, step := range []func(*job) error{readSeeds, loadCookies, addLogin, addArchive, addRenderer, spec.Task.run} {
 		if err := step(j); err != nil {
 			return j.stats, err
 		}

@@ -94,13 +94,7 @@ func (r *Response) Sniff() error {
 }
 
 // ReadAll returns up to limit bytes of the decoded body.
-func (r *Response) ReadAll(limit int64) (content []byte, err error) {
-	err = r.Codings().Decode(r.Body, 2*limit, func(decoded io.Reader) (err error) {
-		content, err = io.ReadAll(io.LimitReader(decoded, limit))
-		return err
-	})
-	return content, err
-}
+func (r *Response) ReadAll(limit int64) ([]byte, error) { return r.decodeAll(r.Body, limit) }
 
 // Discard reads a short unwanted body, so that the connection can be kept.
 // Content of no stated length may be a live stream, and is left.

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/crawl/crawl/internal/urls"
 )
 
 // A Session is one run's secrets and cookies.
@@ -16,6 +18,8 @@ type Session struct {
 	byHost   map[string]hostHeader
 	jar      *jar
 	signedIn bool
+	// signInHost has the form that the run signs in through, if it does.
+	signInHost string
 }
 
 // New returns a session whose secrets are the header and any credentials in the
@@ -32,8 +36,13 @@ func New(seeds []string, header http.Header, jar http.CookieJar) (*Session, erro
 // SignedIn reports whether the crawl may be acting as a user.
 func (s *Session) SignedIn() bool { return s.signedIn }
 
-// IsSeedHost reports whether the user named a host.
-func (s *Session) IsSeedHost(host string) bool { return s.seeds.has(host) }
+// SignInAt says, before the first request, that the run signs in at a canonical URL. Its host gains no secrets by that.
+func (s *Session) SignInAt(page string) { s.signedIn, s.signInHost = true, urls.Host(page) }
+
+// IsSeedHost reports whether the user named a host, in a seed or as the place to sign in.
+func (s *Session) IsSeedHost(host string) bool {
+	return s.seeds.has(host) || host == s.signInHost && host != ""
+}
 
 func (s *Session) hasSecrets() bool { return len(s.header) > 0 || s.seeds.hasUsers() }
 
@@ -59,6 +68,13 @@ func Anonymous(ctx context.Context) context.Context {
 	return context.WithValue(ctx, anonymousKey{}, true)
 }
 
+type withoutCookiesKey struct{}
+
+// WithoutCookies is [Anonymous] for cookies alone. The other secrets may be what lets any visitor reach the site.
+func WithoutCookies(ctx context.Context) context.Context {
+	return context.WithValue(ctx, withoutCookiesKey{}, true)
+}
+
 // Layer signs the requests that pass through it. It goes beneath the caller's
 // layers, so that nothing that logs or archives a crawl can see a secret.
 func (s *Session) Layer(next http.RoundTripper) http.RoundTripper { return layer{s, next} }
@@ -72,6 +88,10 @@ func (s layer) RoundTrip(req *http.Request) (*http.Response, error) {
 	signed, anonymous := req, req.Context().Value(anonymousKey{}) != nil
 	if !anonymous {
 		signed = s.sign(req)
+	}
+	if s.signInHost != "" && req.Context().Value(withoutCookiesKey{}) != nil {
+		signed, anonymous = signed.Clone(req.Context()), true
+		signed.Header.Del("Cookie")
 	}
 	resp, err := s.next.RoundTrip(signed)
 	if err != nil {
