@@ -11,7 +11,7 @@ import (
 	"github.com/crawl/crawl/crawler"
 )
 
-// unrecorded are request headers that a rendered page's script may have set.
+// unrecorded are request headers that a script or a crawler.Request may have set.
 var unrecorded = map[string]bool{"Authorization": true, "Proxy-Authorization": true, "Cookie": true, "Content-Length": true}
 
 // info returns the record that starts a file.
@@ -50,10 +50,11 @@ func (a *Archive) pack(c *capture, truncated string) (*spool, error) {
 	if err := p.write(out, response); err != nil {
 		return out, err
 	}
+	body, whole := c.requestBody()
 	request := record{kind: "request", id: newID(), date: c.began, target: response.target, concurrentTo: response.id,
-		contentType: "application/http; msgtype=request", head: c.requestHead(&p.head)}
-	if c.req.Body != nil && c.req.Body != http.NoBody {
-		request.truncated = "unspecified" // what a script posts may be secret
+		contentType: "application/http; msgtype=request", head: append(c.requestHead(&p.head, body), body...)}
+	if !whole {
+		request.truncated = "unspecified"
 	}
 	return out, cmp.Or(p.write(out, request), out.finish())
 }
@@ -64,11 +65,22 @@ func (c *capture) target() string {
 	return u.String()
 }
 
-func (c *capture) requestHead(buf *bytes.Buffer) []byte {
+// requestBody leaves out a body that is secret, as what a script posts may be.
+func (c *capture) requestBody() (body []byte, whole bool) {
+	if p := c.page; p != nil && p.Request != nil && !p.Request.Secret {
+		return p.Request.Body, true
+	}
+	return nil, c.req.Body == nil || c.req.Body == http.NoBody
+}
+
+func (c *capture) requestHead(buf *bytes.Buffer, body []byte) []byte {
 	buf.Reset()
 	writeLine(buf, cmp.Or(c.req.Method, http.MethodGet), " ", c.req.URL.RequestURI(), " HTTP/1.1")
 	writeLine(buf, "Host: ", cmp.Or(c.req.Host, c.req.URL.Host))
 	_ = c.req.Header.WriteSubset(buf, unrecorded) // to memory
+	if len(body) > 0 {
+		writeLine(buf, "Content-Length: ", strconv.Itoa(len(body)))
+	}
 	writeLine(buf)
 	return buf.Bytes()
 }

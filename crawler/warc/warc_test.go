@@ -95,6 +95,23 @@ func noise(n int) string {
 	return string(data)
 }
 
+func TestARequestIsStoredWithItsBodyUnlessThatIsSecret(t *testing.T) {
+	c := crawler.Crawler{Transport: web.New(web.Site{"*": web.Text("answer")}), Requests: []crawler.Request{
+		{Method: http.MethodPost, URL: "http://a/api", Body: []byte(`{"page":2}`), Header: http.Header{"Authorization": {"hunter2"}}},
+		{Method: http.MethodPost, URL: "http://a/api", Body: []byte("password=hunter2"), Secret: true}}}
+	path, _, err := archive(t.Context(), t, c, warc.Options{}, "http://a/")
+	require.NoError(t, err)
+	stored := read(t, path)["/api"]
+	require.Len(t, stored, 2)
+	assert.NotContains(t, stored[0].request+stored[1].request, "hunter2")
+
+	sent, err := http.ReadRequest(bufio.NewReader(strings.NewReader(stored[0].request)))
+	require.NoError(t, err)
+	body, err := io.ReadAll(sent.Body)
+	require.NoError(t, err)
+	assert.Equal(t, `POST {"page":2} answer`, sent.Method+" "+string(body)+" "+stored[0].payload)
+}
+
 func TestEveryResponseIsStoredAsReceived(t *testing.T) {
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)

@@ -1,5 +1,6 @@
 // Service crawls URLs that strangers send it, without letting them reach the
-// network that it runs in or make it work without end.
+// network that it runs in or make it work without end. All of its crawls share
+// one Engine, and so its workers, its connections and each host's pace.
 //
 //	go run ./examples/service
 //	curl 'localhost:8080/titles?url=https://example.com/'
@@ -33,13 +34,13 @@ type title struct {
 }
 
 func main() {
-	forStrangers.Engine = new(crawler.Engine) // so that many requests for one site are as polite as one
-	http.Handle("GET /titles", titles(forStrangers))
+	http.Handle("GET /titles", titles(forStrangers, new(crawler.Engine)))
 	server := http.Server{Addr: "localhost:8080", ReadHeaderTimeout: 10 * time.Second}
 	log.Fatal(server.ListenAndServe())
 }
 
-func titles(c crawler.Crawler) http.HandlerFunc {
+func titles(c crawler.Crawler, engine *crawler.Engine) http.HandlerFunc {
+	c.Engine = engine // so that many requests for one site are as polite as one
 	running := make(chan struct{}, crawlsAtOnce)
 	return func(w http.ResponseWriter, r *http.Request) {
 		select {

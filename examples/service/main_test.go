@@ -7,7 +7,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -17,7 +21,9 @@ import (
 
 func ask(c crawler.Crawler, url string) *httptest.ResponseRecorder {
 	answer := httptest.NewRecorder()
-	titles(c)(answer, httptest.NewRequest(http.MethodGet, "/titles?url="+url, nil))
+	engine := new(crawler.Engine)
+	defer engine.Close()
+	titles(c, engine)(answer, httptest.NewRequest(http.MethodGet, "/titles?url="+url, nil))
 	return answer
 }
 
@@ -34,6 +40,30 @@ func TestAStrangerCannotReachInside(t *testing.T) {
 		assert.JSONEq(t, `[{"url":"`+url+`","error":"private_address"}]`, ask(c, url).Body.String())
 	}
 	assert.Equal(t, http.StatusBadRequest, ask(c, "file:///etc/passwd").Code)
+}
+
+func TestRequestsForOneSiteAreAsPoliteAsOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		web := testweb.New(testweb.Site{"*": testweb.After(100*time.Millisecond, testweb.Tree(5))})
+		c, engine := forStrangers, new(crawler.Engine)
+		defer engine.Close()
+		c.Transport = web
+		service := titles(c, engine)
+		visit := func() {
+			answer := httptest.NewRecorder()
+			service(answer, httptest.NewRequest(http.MethodGet, "/titles?url=example.com", nil))
+			assert.Equal(t, 5, strings.Count(answer.Body.String(), `"title"`))
+		}
+		visit()
+		time.Sleep(time.Minute)
+		var visitors sync.WaitGroup
+		for range crawlsAtOnce {
+			visitors.Go(visit)
+		}
+		visitors.Wait()
+		assert.Equal(t, 1, web.MostOpen())
+		assert.Len(t, web.Hits("https://example.com/robots.txt"), 1)
+	})
 }
 
 func TestAPublicSiteIsListed(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -106,5 +107,32 @@ func TestAFullDiskAtEachStepIsAClearErrorAndResumesWhole(t *testing.T) {
 		require.ErrorIs(t, err, syscall.ENOSPC)
 		require.NoError(t, crawlTree(t, disk, path))
 		requireEachOnce(t, path)
+	}
+}
+
+// The power is cut as the server takes each order.
+func TestAPostIsNotSentAgainAfterACrash(t *testing.T) {
+	const orders = 5
+	order := func(disk vfs.FS, onOrder func()) (*testweb.Web, crawler.Stats) {
+		f, err := open("state", disk, false)
+		require.NoError(t, err)
+		web := testweb.New(testweb.Site{"*": func(http.ResponseWriter, *http.Request) { onOrder() }})
+		c := crawler.Crawler{Frontier: f, Transport: web}
+		for n := range orders {
+			c.Requests = append(c.Requests, crawler.Request{Method: http.MethodPost, URL: fmt.Sprint("http://a/", n)})
+		}
+		stats, err := c.Run(t.Context(), nil)
+		require.NoError(t, errors.Join(err, f.Close()))
+		return web, stats
+	}
+	var crashes []vfs.FS
+	disk := vfs.NewCrashableMem()
+	first, _ := order(disk, func() { crashes = append(crashes, disk.CrashClone(vfs.CrashCloneCfg{})) })
+	require.Len(t, crashes, orders)
+	for n, crashed := range crashes {
+		web, stats := order(crashed, func() {})
+		assert.ElementsMatch(t, first.Pages()[n+1:], web.Pages())
+		assert.EqualValues(t, orders, stats.Done)
+		assert.Positive(t, stats.Errors[crawler.ErrNotRetried])
 	}
 }
