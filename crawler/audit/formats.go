@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,54 +11,34 @@ import (
 	"github.com/crawl/crawl/crawler/check"
 	"github.com/crawl/crawl/internal/ci"
 	"github.com/crawl/crawl/internal/display"
-	"github.com/crawl/crawl/internal/sheet"
 )
 
 const worstPagesShown = 3
 
 // Write writes the findings in one of [check.Formats]. JUnit has a failed case for those of failOn's severity or worse.
-func (r *Result) Write(to io.Writer, format check.Format, failOn Severity) (err error) {
-	w := bufio.NewWriterSize(to, 64<<10) // it keeps the first error for Flush
-	switch format.Name {
-	case "text":
-		r.writeText(w, format)
-	case "jsonl":
-		err = r.writeJSONL(w)
-	case "csv":
-		if format.File {
-			_, _ = w.WriteString(sheet.BOM)
-		}
-		r.writeCSV(w)
-	case "junit":
-		failed := r.AtLeast(failOn)
-		err = ci.WriteJUnit(w, ci.Suite{Name: "crawl audit", Failed: failed, Skipped: r.AtLeast(Notice) - failed, Summary: r.Summary()}, r.cases(failOn))
-	case "github":
-		ci.WriteGitHub(w, r.cases(failOn))
-	default:
-		err = fmt.Errorf("there is no format %q", format.Name)
-	}
-	return errors.Join(err, w.Flush(), r.Lost())
+func (r *Result) Write(to io.Writer, format check.Format, failOn Severity) error {
+	failed := r.AtLeast(failOn)
+	findings := ci.Findings[Finding]{Text: func(w io.Writer) { r.writeText(w, format) }, Lines: r.lines, Columns: csvColumns, Rows: r.rows, BOM: format.File,
+		Suite: ci.Suite{Name: "crawl audit", Failed: failed, Skipped: r.AtLeast(Notice) - failed, Summary: r.Summary()}, Cases: r.cases(failOn)}
+	return errors.Join(findings.Write(to, format.Name), r.Lost())
 }
 
-func (r *Result) writeJSONL(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+func (r *Result) lines(yield func(Finding) bool) {
 	for f := range r.All() {
-		f.Text, f.URL, f.Message = display.Plain(f.Text), display.Plain(f.URL), display.Plain(f.Message)
-		if err := encoder.Encode(&f); err != nil {
-			return err
+		if f.Text, f.URL, f.Message = display.Plain(f.Text), display.Plain(f.URL), display.Plain(f.Message); !yield(f) {
+			return
 		}
 	}
-	return nil
 }
 
-func (r *Result) writeCSV(w *bufio.Writer) {
-	row := sheet.AppendRow(nil, "rule", "severity", "page", "file", "line", "text", "url", "message", "final_url", "status", "error_kind")
-	_, _ = w.Write(row)
+var csvColumns = []string{"rule", "severity", "page", "file", "line", "text", "url", "message", "final_url", "status", "error_kind"}
+
+func (r *Result) rows(yield func([]string) bool) {
 	for f := range r.All() {
-		row = sheet.AppendRow(row[:0], f.Rule, string(f.Severity), f.Page, f.File, ci.BlankIfZero(f.Line), f.Text, f.URL, f.Message,
-			f.FinalURL, ci.BlankIfZero(f.Status), string(f.ErrorKind))
-		_, _ = w.Write(row)
+		if !yield([]string{f.Rule, string(f.Severity), f.Page, f.File, ci.BlankIfZero(f.Line), f.Text, f.URL, f.Message,
+			f.FinalURL, ci.BlankIfZero(f.Status), string(f.ErrorKind)}) {
+			return
+		}
 	}
 }
 

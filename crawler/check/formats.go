@@ -1,8 +1,6 @@
 package check
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +9,6 @@ import (
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/ci"
 	"github.com/crawl/crawl/internal/display"
-	"github.com/crawl/crawl/internal/sheet"
 )
 
 // A Format says how findings are written.
@@ -25,32 +22,13 @@ type Format struct {
 }
 
 // Formats returns the names that a [Format] may have.
-func Formats() []string { return []string{"text", "jsonl", "csv", "junit", "github"} }
+func Formats() []string { return ci.Formats() }
 
 // Write writes every finding.
-func (r *Result) Write(to io.Writer, format Format) (err error) {
-	w := bufio.NewWriterSize(to, 64<<10) // it keeps the first error for Flush
-	switch format.Name {
-	case "text":
-		r.writeText(w, format)
-	case "jsonl":
-		err = r.writeJSONL(w)
-	case "csv":
-		if format.File {
-			_, _ = w.WriteString(sheet.BOM)
-		}
-		r.writeCSV(w)
-	case "junit":
-		err = ci.WriteJUnit(w, ci.Suite{Name: "crawl check", Failed: r.Errors, Skipped: r.Warnings, Summary: r.Summary()}, r.cases)
-	case "github":
-		ci.WriteGitHub(w, r.cases)
-	default:
-		err = fmt.Errorf("there is no format %q", format.Name)
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(w.Flush(), r.Err)
+func (r *Result) Write(to io.Writer, format Format) error {
+	findings := ci.Findings[Line]{Text: func(w io.Writer) { r.writeText(w, format) }, Lines: r.lines, Columns: columns, Rows: r.rows, BOM: format.File,
+		Suite: ci.Suite{Name: "crawl check", Failed: r.Errors, Skipped: r.Warnings, Summary: r.Summary()}, Cases: r.cases}
+	return errors.Join(findings.Write(to, format.Name), r.Err)
 }
 
 // A Line is a finding in the jsonl format. Fields may be added, never changed.
@@ -67,25 +45,21 @@ type Line struct {
 	Error     string            `json:"error,omitempty"`
 }
 
-func (r *Result) writeJSONL(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+func (r *Result) lines(yield func(Line) bool) {
 	for p, f := range r.All() {
-		line := Line{p.Severity, f.URL, f.File, f.Line, display.Plain(f.Text), display.Plain(f.Link), p.Final, p.Status, p.Kind, display.Plain(p.Message)}
-		if err := encoder.Encode(line); err != nil {
-			return err
+		if !yield(Line{p.Severity, f.URL, f.File, f.Line, display.Plain(f.Text), display.Plain(f.Link), p.Final, p.Status, p.Kind, display.Plain(p.Message)}) {
+			return
 		}
 	}
-	return nil
 }
 
-func (r *Result) writeCSV(w *bufio.Writer) {
-	row := sheet.AppendRow(nil, "severity", "page", "file", "line", "text", "url", "final_url", "status", "error_kind", "error")
-	_, _ = w.Write(row)
+var columns = []string{"severity", "page", "file", "line", "text", "url", "final_url", "status", "error_kind", "error"}
+
+func (r *Result) rows(yield func([]string) bool) {
 	for p, f := range r.All() {
-		row = sheet.AppendRow(row[:0], string(p.Severity), f.URL, f.File, ci.BlankIfZero(f.Line), f.Text, f.Link,
-			p.Final, ci.BlankIfZero(p.Status), string(p.Kind), p.Message)
-		_, _ = w.Write(row)
+		if !yield([]string{string(p.Severity), f.URL, f.File, ci.BlankIfZero(f.Line), f.Text, f.Link, p.Final, ci.BlankIfZero(p.Status), string(p.Kind), p.Message}) {
+			return
+		}
 	}
 }
 
