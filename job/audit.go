@@ -2,7 +2,6 @@ package job
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,12 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/audit"
 	"github.com/crawl/crawl/crawler/check"
-	"github.com/crawl/crawl/crawler/extract"
-	"github.com/crawl/crawl/crawler/record"
-	"github.com/crawl/crawl/crawler/report"
 )
 
 // ErrFindings is the error of an [Audit] that found what it is to fail on. The findings have been written and counted by then.
@@ -75,67 +70,28 @@ func (a *Audit) run(j *job) error {
 	}
 	j.onClose(auditor.Close)
 	j.use(auditor.Plugin())
-	format, site := task.formatFor(j), new(report.Site)
+	format, page := task.formatFor(j), new(auditReport)
 	if format.Name == "html" {
-		j.use(addToReport(j, site, auditor))
+		j.onClose(page.records.Close)
+		j.use(page.plugin(auditor))
 	}
 
 	var failed bool
-	err = task.run(j, auditor.Checker(), links, func(w io.Writer) (string, error) {
+	err = task.run(j, auditor.Checker(), links, func() verdict {
 		result := auditor.Result()
 		summary := result.Summary()
 		if failed = result.AtLeast(a.failOn()) > 0; links.Baseline != nil {
 			summary += "\n" + links.Baseline.Summary(func(k check.Known) bool { return wasWhole(j) && !slices.Contains(a.Skip, k.Rule) })
 		}
-		if format.Name != "html" {
-			return summary, result.Write(w, format, a.failOn())
-		}
-		site.Audit = reportOf(result)
-		_, err := site.WriteTo(w)
-		return summary, errors.Join(err, result.Lost())
+		return verdict{summary, func(w io.Writer) error {
+			if format.Name == "html" {
+				return page.write(w, j, result)
+			}
+			return result.Write(w, format, a.failOn())
+		}}
 	})
 	if err == nil && failed {
 		return ErrFindings
 	}
 	return err
-}
-
-// addToReport gives the report each URL's record, with its links and metadata.
-func addToReport(j *job, site *report.Site, auditor *audit.Auditor) crawler.Plugin {
-	if j.folder != nil {
-		site.Folder = j.folder.Dir
-	}
-	return crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
-		if auditor.IsProbe(p) || p.Kind == crawler.KindSitemap && p.StatusCode/100 != 2 { // no link leads to these
-			return nil
-		}
-		r := record.Of(p)
-		if p.InScope() && r.Succeeded() {
-			for _, link := range p.Links() {
-				if link.Err == nil && link.Queued != p.URL {
-					r.Links = append(r.Links, link.Queued)
-				}
-			}
-			slices.Sort(r.Links)
-			if r.Links = slices.Compact(r.Links); p.IsHTML() {
-				r.Metadata, _ = extract.MetadataOf(p) // a page that is refused has none, and its record says why
-			}
-		}
-		site.Add(&r)
-		return nil
-	}}
-}
-
-func reportOf(result *audit.Result) *report.Audit {
-	a := &report.Audit{Partial: result.Partial, Notes: result.Notes(), Findings: func(yield func(report.Finding) bool) {
-		for f := range result.All() {
-			if !yield(report.Finding{Rule: f.Rule, Severity: string(f.Severity), Page: f.Page, File: f.File, Line: f.Line, URL: f.URL, Text: f.Text, Detail: f.Message}) {
-				return
-			}
-		}
-	}}
-	for _, r := range result.Rules {
-		a.Rules = append(a.Rules, report.Rule{Name: r.Name, Title: r.Title, Severity: string(r.Severity), Why: r.Why, Fix: r.Fix})
-	}
-	return a
 }

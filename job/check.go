@@ -70,13 +70,13 @@ func (c *Check) run(j *job) error {
 	j.use(checker.Plugin())
 
 	var failed bool
-	err = task.run(j, checker, options, func(w io.Writer) (string, error) {
+	err = task.run(j, checker, options, func() verdict {
 		result := checker.Result()
 		summary := result.Summary()
 		if failed = result.Errors > 0; options.Baseline != nil {
 			summary += "\n" + options.Baseline.Summary(func(check.Known) bool { return wasWhole(j) })
 		}
-		return summary, result.Write(w, task.formatFor(j))
+		return verdict{summary, func(w io.Writer) error { return result.Write(w, task.formatFor(j)) }}
 	})
 	if err == nil && failed {
 		return ErrBrokenLinks

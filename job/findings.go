@@ -99,8 +99,14 @@ func (f findingsJob) formatFor(j *job) check.Format {
 	return check.Format{Name: name, Terminal: terminal, Colour: terminal && j.Colour, File: !isStdout(f.output)}
 }
 
-// run crawls, and then has write give the findings and their summary.
-func (f findingsJob) run(j *job, checker *check.Checker, o check.Options, write func(io.Writer) (summary string, err error)) error {
+// A verdict is the findings of a crawl that has ended.
+type verdict struct {
+	summary string
+	write   func(io.Writer) error
+}
+
+// run crawls, and writes what judge makes of that. It closes the checker first, since a report needs the memory.
+func (f findingsJob) run(j *job, checker *check.Checker, o check.Options, judge func() verdict) error {
 	// The output is no part of the crawl, which would empty it at the first page.
 	out, err := j.output("findings", f.output)
 	if err != nil {
@@ -120,16 +126,17 @@ func (f findingsJob) run(j *job, checker *check.Checker, o check.Options, write 
 	if j.stats.EverFetched {
 		out.Proceed()
 	}
-	summary, err := write(appender{out})
-	if err = errors.Join(err, out.Flush()); err != nil {
+	found := judge()
+	var cacheErr error
+	if o.Cache != nil {
+		found.summary += fmt.Sprintf("\nTook %s from the cache.", display.Plural(o.Cache.Hits(), "outside URL"))
+		cacheErr = writeCache(f.Cache, checker)
+	}
+	if err := errors.Join(checker.Close(), found.write(appender{out}), out.Flush()); err != nil {
 		return err
 	}
-	j.Tell(summary)
-	if o.Cache != nil {
-		j.Tell(fmt.Sprintf("Took %s from the cache.", display.Plural(o.Cache.Hits(), "outside URL")))
-		if err := writeCache(f.Cache, checker); err != nil {
-			return cmp.Or(crawlErr, fmt.Errorf("--cache: %w", err))
-		}
+	if j.Tell(found.summary); cacheErr != nil {
+		return cmp.Or(crawlErr, fmt.Errorf("--cache: %w", cacheErr))
 	}
 	if crawlErr == nil && j.stats.End == crawler.TimeLimit && j.stats.Queued > 0 {
 		return fmt.Errorf("--max-time ran out with %s unchecked", display.Plural(j.stats.Queued, "URL"))

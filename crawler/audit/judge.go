@@ -38,6 +38,7 @@ func (a *Auditor) Result() *Result {
 	}
 	r.Err = errors.Join(r.Links.Err, a.summaries.Err(), a.links.Err(), s.sitemaps.entries.Err(),
 		s.translations.inPages.Err(), s.translations.inSitemaps.Err())
+	s.forgetPages()
 	return r
 }
 

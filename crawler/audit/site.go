@@ -182,6 +182,11 @@ func (s *Site) join() {
 	s.similar, s.keys = s.findSimilar(), nil
 }
 
+// forgetPages frees what grows with the site, once it has been judged.
+func (s *Site) forgetPages() {
+	s.nodes, s.titles, s.descriptions, s.copies, s.similar, s.translations.pairs = chunked.List[node]{}, nil, nil, nil, nil, nil
+}
+
 func (s *Site) markSoft404s() {
 	if s.notFound == nil {
 		return

@@ -87,8 +87,11 @@ func New(o Options) *Checker {
 	return c
 }
 
-// Close removes the temporary files that a large check has made. The checker is then of no use.
-func (c *Checker) Close() error { return errors.Join(c.open.Close(), c.deferred.Close()) }
+// Close frees what the check holds, in memory and in temporary files. The checker is then of no use, but its Result stays valid.
+func (c *Checker) Close() error {
+	c.targets = targets{}
+	return errors.Join(c.open.Close(), c.deferred.Close())
+}
 
 // Plugin has the crawl fetch assets and outside links, and look past nofollow. The
 // crawl's Exclude also silences the links that match, with or without their fragment.
@@ -185,8 +188,9 @@ func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) 
 		o.next = &hop{kind: refresh, to: c.targets.id(stub.Queued), fragment: stub.Fragment, hasFragment: stub.Fragment != ""}
 	}
 	t := c.targets.at(v.ID)
-	t.plain = t.plain && t.url == p.URL
-	t.url, t.outcome = p.URL, o // replacing a redirect that came back with a cookie
+	if t.outcome = o; t.url != p.URL { // the outcome may replace a redirect that came back with a cookie
+		t.url, t.plain = p.URL, false
+	}
 	if fragments := c.wanted[v.ID]; fragments != nil {
 		if delete(c.wanted, v.ID); o.next != nil {
 			c.wanted[o.next.to] = append(c.wanted[o.next.to], fragments...)

@@ -22,7 +22,7 @@ func (all *targets) id(url string) ID {
 	id := all.ids[key]
 	if id == 0 {
 		id = ID(len(all.ids) + 1)
-		all.ids[key], all.at(id).url = id, url
+		all.ids[key], all.at(id).url = id, strings.Clone(url) // a page's URL is part of a longer string
 	}
 	return id
 }
