@@ -54,6 +54,9 @@ func (a *Auditor) judgeLinks(r *Result) *check.Result {
 		if link.Fault != nil {
 			f.Status, f.ErrorKind = link.Fault.Status, link.Fault.Kind
 		}
+		if a.site.isBetweenViews(link) {
+			f.Severity = Notice
+		}
 		r.add(rule, f)
 	}
 	onPages := a.linksOnPages()

@@ -77,6 +77,8 @@ func (a *Auditor) nodeOf(p *Page, v *check.Visit) node {
 	}
 	n.set(hasProse, d.prose > 0)
 	n.set(sketched, d.comparable())
+	n.set(listing, p.isListing())
+	n.set(continuesList, p.continuesList())
 	return n
 }
 

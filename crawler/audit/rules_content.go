@@ -52,7 +52,7 @@ var contentRules = []Rule{{
 	Why: "Screen readers and search engines take the h1 for the page's subject.",
 	Fix: "Make the page's main heading an <h1>.",
 	Content: func(p *Page, report Report) {
-		if p.markup.h1s == 0 {
+		if p.markup.h1s == 0 && !p.continuesList() {
 			report.Say("The page has no h1 heading.")
 		}
 	},

@@ -37,7 +37,7 @@ var linkRules = []Rule{{
 	Fix: "Open it yourself. If it works, silence it with --accept or --exclude.",
 	Link: func(s *Site, l *check.Link, report Report) {
 		// The owner has chosen to keep crawlers out of what the site's own robots.txt bars.
-		if f := l.Fault; f != nil && f.Severity == Warning && !l.Softened && (f.Kind != crawler.ErrRobots || s.Target(l.End).Outside) {
+		if f := l.Fault; f != nil && f.Severity == Warning && !l.Softened && (f.Kind != crawler.ErrRobots || s.Target(l.End).Outside) && !s.isBetweenViews(l) {
 			report.Say("The link could not be verified: %s.", f)
 		}
 	},

@@ -55,10 +55,15 @@ func (s *Site) byURL(pages []keyed) []keyed {
 	return pages
 }
 
-// groupBy leaves out versions of one page for different regions, which may rightly be alike.
-func (s *Site) groupBy(keyOf func(*node) uint64) map[check.ID]*group {
+// groupBy leaves out the pages that may rightly be alike: those with the exempt trait, and versions of one page for different regions.
+func (s *Site) groupBy(keyOf func(*node) uint64, exempt trait) map[check.ID]*group {
 	groups := map[check.ID]*group{}
-	for bucket := range s.buckets(func(_ check.ID, n *node) uint64 { return keyOf(n) }) {
+	for bucket := range s.buckets(func(_ check.ID, n *node) uint64 {
+		if n.is(exempt) {
+			return 0
+		}
+		return keyOf(n)
+	}) {
 		first := bucket[0].id
 		if bucket = slices.DeleteFunc(slices.Clone(bucket), func(k keyed) bool { return k.id != first && s.translations.names(first, k.id) }); len(bucket) > 1 {
 			g := &group{first, bucket[1].id, int32(len(bucket))}
@@ -75,7 +80,7 @@ func (s *Site) findSimilar() map[check.ID]check.ID {
 	similar := map[check.ID]check.ID{}
 	for band := range sketchBins / 8 {
 		for bucket := range s.buckets(func(id check.ID, n *node) uint64 {
-			if g := s.copies[id]; !n.is(sketched) || g != nil && g.first != id {
+			if g := s.copies[id]; !n.is(sketched) || n.is(listing) || g != nil && g.first != id {
 				return 0
 			}
 			return 1<<32 | n.sketch[band/2]>>(band%2*32)&(1<<32-1)

@@ -32,6 +32,8 @@ const (
 	soft404
 	hasProse
 	sketched
+	listing
+	continuesList
 )
 
 func (n *node) is(f trait) bool { return n.traits&f != 0 }
@@ -101,6 +103,13 @@ func (s *Site) isView(url string) bool {
 	}
 	n := s.node(s.checker.ID(url))
 	return n.is(read) && !n.is(indexable)
+}
+
+// isBetweenViews reports whether a link leads from a view to another of the site's generated URLs. Software
+// wrote it, not the owner: a wiki's filters for its recent changes answer 404 when nothing matches.
+func (s *Site) isBetweenViews(l *check.Link) bool {
+	to := s.Target(l.To)
+	return !l.Asset && !to.Outside && isAbsolute(to.URL) && looksGenerated(to.URL) && s.isView(l.URL) && !s.hidden()
 }
 
 // Target returns what is known of a URL.
@@ -176,9 +185,9 @@ func (s *Site) join() {
 		s.hasSitemap = s.hasSitemap || n.is(read)
 	}
 	s.translations.join(s)
-	s.titles = s.groupBy(func(n *node) uint64 { return n.title })
-	s.descriptions = s.groupBy(func(n *node) uint64 { return n.description })
-	s.copies = s.groupBy(func(n *node) uint64 { return n.content })
+	s.titles = s.groupBy(func(n *node) uint64 { return n.title }, continuesList)
+	s.descriptions = s.groupBy(func(n *node) uint64 { return n.description }, continuesList)
+	s.copies = s.groupBy(func(n *node) uint64 { return n.content }, 0)
 	s.similar, s.keys = s.findSimilar(), nil
 }
 
