@@ -9,7 +9,7 @@ import (
 
 func TestAListingMayBeLikeThePagesThatItQuotes(t *testing.T) {
 	alike := func(path string, edits ...string) string {
-		quoting := page(path, append(edits, "PROSE", prose("/", 250)+"more")...)
+		quoting := page(path, append(edits, "PROSE", prose("/", 250)+"besides")...)
 		bare, _, _ := strings.Cut(path, "?")
 		return brief(audited(t, site{"/": home(path), path: quoting, bare: quoting}, Options{}))
 	}
