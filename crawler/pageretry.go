@@ -6,6 +6,7 @@ import "github.com/crawl/crawl/frontier"
 // whether it will be. If so, the page goes behind its neighbours in the queue, and this try is
 // forgotten along with what was appended or followed. It does so at most [Crawler.Retries] times
 // for a page, also for a request that is not Retryable, and never for one that was refused unasked.
+// Plugins before the caller see every try, and [Crawler.MaxPages] counts only the last.
 //
 //	if bytes.Contains(p.Body, []byte("Try again later")) && p.Retry() {
 //		return nil
