@@ -1,7 +1,9 @@
 package frontier_test
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +16,22 @@ import (
 
 func TestMemory(t *testing.T) {
 	frontiertest.Run(t, frontiertest.Backend{New: func(*testing.T) frontier.Frontier { return new(frontier.Memory) }})
+}
+
+func TestALongQueueKeepsItsOrder(t *testing.T) {
+	d := &drive.Driver{T: t, Frontier: new(frontier.Memory)}
+	require.NoError(t, d.Start(t.Context(), frontier.Options{}))
+	var byDepth [3][]string
+	for n := range 20_000 {
+		e := drive.Entry("a", fmt.Sprint("/", n), 2-n%3)
+		byDepth[e.Depth] = append(byDepth[e.Depth], e.URL)
+		d.Seed(e)
+	}
+	l := d.Lease()
+	d.Take(l)
+	d.Take(l)
+	d.Give(l) // which puts them back in front
+	assert.Equal(t, slices.Concat(byDepth[:]...), d.Drain())
 }
 
 func TestACutEntryIsAnError(t *testing.T) {
