@@ -42,7 +42,6 @@ func (a *answer) add(text string) bool {
 	if a.full {
 		return false
 	}
-	text = strings.ToValidUTF8(text, "\uFFFD")
 	kept := head(text, longestAnswer-len(a.text))
 	if a.text = append(a.text, kept...); len(kept) < len(text) {
 		a.full = true
@@ -61,7 +60,7 @@ func head(text string, n int) string {
 			return text[:i+len(end)]
 		}
 	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
+	for least := max(0, n-utf8.UTFMax); n > least && !utf8.RuneStart(text[n]); {
 		n--
 	}
 	return text[:n]
@@ -112,7 +111,7 @@ func (all *answers) find(tool, cursor string) (*answer, int, error) {
 	id, place, _ := strings.Cut(cursor, "-")
 	from, err := strconv.Atoi(place)
 	for _, a := range all.recent {
-		if a.id == id && a.tool == tool && err == nil && from >= 0 && from < len(a.text) && utf8.RuneStart(a.text[from]) {
+		if a.id == id && a.tool == tool && err == nil && from >= 0 && from < len(a.text) {
 			return a, from, nil
 		}
 	}

@@ -49,7 +49,8 @@ func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
 		"Follows a site's links from a URL, nearest first, and returns each page's main content as Markdown.",
 		s.crawlSite)
 	addTool(ctx, s, server, "check_links", "Check a site's links",
-		"Finds a site's broken links, images and #anchors, with the page and line of each. Links to other sites are checked one hop out.",
+		"Finds a site's broken links, images and #anchors, with the page and line of each. Links to other sites are checked one hop out. "+
+			"Depth 1 is the least that covers every link on the first page.",
 		s.checkLinks)
 	return server.Run(ctx, transport)
 }

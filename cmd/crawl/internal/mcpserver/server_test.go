@@ -93,6 +93,7 @@ var shop = Site{
 	"/":            HTML(`<title>Tea</title><nav><a href=/docs/>Docs</a></nav><main><h1>Kettle</h1><p>It boils <b>water</b>. <a href=/gone>Spares</a></main>`),
 	"/docs/":       HTML(`<title>Manual</title><main><h1>Use</h1><p>Fill it first. <a href="/#lid">Lid</a></main>`),
 	"/old":         Redirect("https://b.test/docs/"),
+	"/stub":        HTML(`<meta http-equiv=refresh content="0; url=/docs/">`),
 	"/loop":        Redirect("/loop"),
 	"/orphan":      HTML(`<title>Orphan</title>`),
 	"/notes.txt":   Text("plain *notes*"),
@@ -124,7 +125,7 @@ func TestReadPage(t *testing.T) {
 		assert.Equal(t, "URL: https://a.test/\nTitle: Tea\n\n# Kettle\n\nIt boils **water**. [Spares](https://a.test/gone)", strings.TrimSpace(c.answer("read_page", "a.test")))
 		assert.Equal(t, []string{home}, web.Pages())
 		for path, want := range map[string]string{"old": "URL: https://b.test/docs/\nTitle: Manual", "notes.txt": "plain *notes*",
-			"data.json": `{"a":1}`, "orphan": "no text", "sitemap.xml": "<urlset>"} {
+			"data.json": `{"a":1}`, "orphan": "no text", "stub": "on to https://a.test/docs/", "sitemap.xml": "<urlset>"} {
 			assert.Contains(t, c.answer("read_page", home+path), want)
 		}
 		for path, want := range map[string]string{"gone": "404", "broken": "500", "photo": "image/png", "secret": "robots.txt", "loop": "redirect"} {
@@ -160,6 +161,16 @@ func TestCheckLinks(t *testing.T) {
 		for _, want := range []string{"2 errors", home + "gone", "404", "#lid", "Spares"} {
 			assert.Contains(t, text, want)
 		}
+	})
+}
+
+func TestFindingsKeepTheirCharactersAcrossWrites(t *testing.T) {
+	var page strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&page, "<a href=/%d>%s</a>", i, strings.Repeat("茶", 30))
+	}
+	onSite(t, job.Spec{}, Site{"/": HTML(page.String())}, func(c client, _ *Web) {
+		assert.Equal(t, 30_000, strings.Count(c.answer("check_links", home, `"max_pages":2000`, `"max_chars":200000`), "茶"))
 	})
 }
 

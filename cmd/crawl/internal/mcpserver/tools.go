@@ -17,7 +17,7 @@ import (
 	"github.com/crawl/crawl/job"
 )
 
-const longestTitle = 300
+const longestTitle, longestStub = 300, 500
 
 func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 	spec, err := s.specFor(t)
@@ -156,8 +156,21 @@ func contentOf(p *crawler.Page) (string, error) {
 		return "", err
 	}
 	markdown, err := content.Markdown()
-	if err == nil && strings.TrimSpace(markdown) == "" {
-		markdown = "(The page has no text. It may need its scripts run, which this tool does not do.)"
+	if err == nil && len(markdown) < longestStub {
+		markdown += explainStub(p, strings.TrimSpace(markdown) == "")
 	}
 	return markdown, err
+}
+
+// explainStub says where the content of a page with next to none may be.
+func explainStub(p *crawler.Page, empty bool) string {
+	for _, link := range p.Links() {
+		if link.Refresh && link.Err == nil && link.Queued != p.URL {
+			return fmt.Sprintf("\n(The page sends a browser on to %s)", link.URL)
+		}
+	}
+	if empty {
+		return "(The page has no text. It may need its scripts run, which this tool does not do.)"
+	}
+	return ""
 }
