@@ -14,9 +14,10 @@ var namesPath = regexp.MustCompile(`^(FILE|DIR|PATH)\b|\.[a-z]+$`)
 
 // resolve makes a path in a value relative to the file. A flag whose value only may
 // end in a path has a "path" tag with the mark that comes before one, as in NAME=@FILE.
+// NAME=@@TEXT is no path.
 func (f *File) resolve(option *kong.Value, text string) string {
 	if mark := option.Tag.Get("path"); mark != "" {
-		if name, path, ok := strings.Cut(text, mark); ok && !strings.Contains(name, mark[:1]) {
+		if name, path, ok := strings.Cut(text, mark); ok && !strings.Contains(name, mark[:1]) && !strings.HasPrefix(path, mark[1:]) {
 			return name + mark + f.absolute(path)
 		}
 		return text

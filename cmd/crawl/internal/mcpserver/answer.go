@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 )
 
@@ -18,15 +19,14 @@ const (
 	keptAnswers = 16
 )
 
-// An answer is all that a call found. It is written by one crawl, and only read after that.
+// An answer is all that a call found. It has one writer at a time, and is only read after that.
 type answer struct {
 	id, tool string
 	// leftOut says what limits kept from the answer. Every part repeats it.
 	leftOut []string
 
-	mu   sync.Mutex
 	text []byte
-	full bool
+	full atomic.Bool
 }
 
 // Write keeps what fits, and never fails.
@@ -35,19 +35,15 @@ func (a *answer) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// add reports whether there was room for all of the text.
-func (a *answer) add(text string) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.full {
-		return false
+func (a *answer) add(text string) {
+	if a.full.Load() {
+		return
 	}
 	kept := head(text, longestAnswer-len(a.text))
 	if a.text = append(a.text, kept...); len(kept) < len(text) {
-		a.full = true
+		a.full.Store(true)
 		a.leftOut = append(a.leftOut, fmt.Sprintf("the answer reached its limit of %d MiB, and the rest is left out", longestAnswer>>20))
 	}
-	return !a.full
 }
 
 // head returns at most n bytes of text. It ends at a paragraph or a line if one is near, and never within a character.

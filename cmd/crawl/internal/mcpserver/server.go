@@ -91,8 +91,8 @@ func (s *Server) specFor(t Target) (job.Spec, error) {
 var bareHost = regexp.MustCompile(`^[^\s./\\:@~][^\s/\\:@]*(:\d+)?([/?#]|$)`)
 
 // run carries a Spec out, and returns what the job had to tell.
-func (s *Server) run(ctx context.Context, spec job.Spec, stdout io.Writer, process crawler.Processor) (stats crawler.Stats, told []string, err error) {
-	guard := crawler.Plugin{Process: process, Configure: func(c *crawler.Crawler) error {
+func (s *Server) run(ctx context.Context, spec job.Spec, stdout io.Writer, tool crawler.Plugin) (stats crawler.Stats, told []string, err error) {
+	guard := crawler.Plugin{Configure: func(c *crawler.Crawler) error {
 		if !spec.AllowPrivate {
 			c.Private = crawler.PrivateNone
 			if spec.Proxy == "" { // one from the environment would resolve names out of the guard's sight
@@ -101,7 +101,7 @@ func (s *Server) run(ctx context.Context, spec job.Spec, stdout io.Writer, proce
 		}
 		return nil
 	}}
-	stats, err = job.Run(ctx, spec, job.Env{Stdout: stdout, Engine: &s.engine, Plugins: append(slices.Clip(s.Plugins), guard),
+	stats, err = job.Run(ctx, spec, job.Env{Stdout: stdout, Engine: &s.engine, Plugins: append(slices.Clip(s.Plugins), guard, tool),
 		Tell: func(message string) { told = append(told, message) }})
 	switch {
 	case ctx.Err() != nil:

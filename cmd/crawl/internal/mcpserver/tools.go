@@ -15,6 +15,7 @@ import (
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/extract"
 	"github.com/crawl/crawl/job"
+	"github.com/crawl/crawl/journal"
 )
 
 const longestTitle, longestStub = 300, 500
@@ -27,7 +28,7 @@ func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 	// A model can ask again, and would otherwise wait 15 s to hear of a 500.
 	spec.Task, spec.Scope, spec.Depth, spec.Retries = listing(), crawler.ScopeAny, new(0), new(0)
 	a, failure := new(answer), errors.New("the redirects led to no page")
-	_, _, err = s.run(ctx, spec, io.Discard, func(_ context.Context, p *crawler.Page) error {
+	_, _, err = s.run(ctx, spec, io.Discard, crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
 		if p.Location != "" && p.Err == nil {
 			failure = fmt.Errorf("%.500s redirects to %.500s, which was not followed", p.URL, p.Location)
 			return nil
@@ -38,7 +39,7 @@ func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 		}
 		a.add(heading(p) + text)
 		return crawler.ErrStop // a sitemap's pages would follow
-	})
+	}})
 	return a, cmp.Or(err, failure)
 }
 
@@ -85,7 +86,7 @@ func (s *Server) checkLinks(ctx context.Context, args checkArguments) (*answer, 
 	}
 	spec.Task = &job.Check{Format: "text", Offline: args.Offline}
 	a := new(answer)
-	stats, told, err := s.run(ctx, spec, a, nil)
+	stats, told, err := s.run(ctx, spec, a, crawler.Plugin{})
 	a.conclude(spec, stats, told)
 	return a, err
 }
@@ -97,12 +98,17 @@ func listing() job.Task { return &job.List{Format: "urls"} }
 func (s *Server) list(ctx context.Context, spec job.Spec, describe func(*crawler.Page) string) (*answer, error) {
 	spec.Task = listing()
 	a := new(answer)
-	stats, told, err := s.run(ctx, spec, io.Discard, func(_ context.Context, p *crawler.Page) error {
-		if p.Kind != crawler.KindSitemap && !a.add(describe(p)) {
+	out := journal.Stream("answer", a) // which takes pages in the order that they arrived
+	stats, told, err := s.run(ctx, spec, io.Discard, crawler.Plugin{Outputs: []*journal.File{out}, Process: func(_ context.Context, p *crawler.Page) error {
+		if a.full.Load() {
 			return crawler.ErrStop
 		}
+		if p.Kind != crawler.KindSitemap {
+			p.Append(out, []byte(describe(p)))
+		}
 		return nil
-	})
+	}})
+	err = cmp.Or(err, out.Close())
 	a.conclude(spec, stats, told)
 	return a, err
 }
