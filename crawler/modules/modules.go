@@ -6,7 +6,6 @@ package modules
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"sync"
 
@@ -18,62 +17,74 @@ import (
 	"github.com/crawl/crawl/internal/urls"
 )
 
-// maxCarried bounds the import map that goes into the frontier with each of its modules.
-const maxCarried = 64 << 10
-
-// Plugin queues imports as assets. A module has its page's import map as its [crawler.Page.Data],
-// if it needs that to be read, so a stored crawl can resume anywhere.
-func Plugin() crawler.Plugin { return crawler.Plugin{Process: process} }
+// Plugin queues imports as assets. A module has what it needs of its page's import map as its
+// [crawler.Page.Data], so a stored crawl can resume anywhere. If that is over 64 KiB the plugin holds
+// it instead, and a module that another process then reads fails with [crawler.ErrTooLarge].
+func Plugin() crawler.Plugin {
+	maps := &carrier{held: map[string]*importmap.Map{}}
+	return crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
+		followAll(p, maps)
+		return nil
+	}}
+}
 
 var errTooManyImports = errors.New("the imports are over 128 MiB, or their map over 4 MiB; the rest were not followed")
 
 var scanners = sync.Pool{New: func() any { return new(scan.Scanner) }}
 
-func process(_ context.Context, p *crawler.Page) error {
+func followAll(p *crawler.Page, maps *carrier) {
 	isScript := scan.IsScript(p.ContentType) && p.Kind != crawler.KindOutside
 	if !fetch.Successful(p.StatusCode) || !isScript && (!p.IsHTML() || !p.InScope()) || !scan.MayImport(p.Body) {
-		return nil
+		return
 	}
 	scanner := scanners.Get().(*scan.Scanner)
 	defer scanners.Put(scanner)
 	defer scanner.Release()
-	i := importer{page: p}
+	i := importer{page: p, maps: maps}
+	var err error
 	if isScript {
-		i.readScript(scanner.JS(p.Body))
+		err = i.readScript(scanner.JS(p.Body))
 	} else {
-		i.readPage(scanner.HTML(p.Body, scan.Options{Charset: p.Charset(), Scripts: true, XML: p.ContentType != "text/html"}))
+		err = i.readPage(scanner.HTML(p.Body, scan.Options{Charset: p.Charset(), Scripts: true, XML: p.ContentType != "text/html"}))
 	}
 	if i.spent > maxFollowed || i.imports.Cut() {
-		p.Err = failure.New(crawler.ErrTooLarge, errTooManyImports)
+		err = errTooManyImports
 	}
-	return nil
+	if err != nil {
+		p.Err = failure.New(crawler.ErrTooLarge, err)
+	}
 }
 
 // An importer is a page or a script whose imports are being followed.
 type importer struct {
 	page    *crawler.Page
 	base    urls.Resolver
-	imports importmap.Map
+	maps    *carrier
+	imports *importmap.Map
 	carried []byte
 	spent   int
 }
 
-func (i *importer) readScript(found *scan.Result) {
+func (i *importer) readScript(found *scan.Result) (err error) {
 	i.base.Reset(i.page.URL, nil)
-	if json.Unmarshal(i.page.Data, &i.imports) == nil && i.imports.Redirects() {
+	if i.imports, err = i.maps.unpack(i.page.Data); err != nil || i.imports.Redirects() {
 		i.carried = i.page.Data
 	}
 	i.followImports(found)
+	if len(found.Links) == 0 {
+		return nil // it has no need of the map
+	}
+	return err
 }
 
-func (i *importer) readPage(found *scan.Result) {
+func (i *importer) readPage(found *scan.Result) (err error) {
 	base, _ := i.page.Resolve("") // which cannot fail
 	i.base.Reset(base, nil)
+	i.imports = new(importmap.Map)
 	for _, text := range found.ImportMaps {
 		i.imports.Add(text.Value, &i.base)
 	}
-	if text, err := json.Marshal(i.imports); err == nil && i.imports.Redirects() && len(text) <= maxCarried {
-		i.carried = text
+	if i.carried, err = i.maps.pack(i.imports); i.carried != nil {
 		for _, link := range i.page.Links() {
 			if link.Tag == "script" || link.Tag == "link" && i.page.LinkAttr(link, "rel") == "modulepreload" {
 				i.follow(link.URL)
@@ -84,6 +95,7 @@ func (i *importer) readPage(found *scan.Result) {
 		i.follow(url)
 	}
 	i.followImports(found)
+	return err
 }
 
 func (i *importer) followImports(found *scan.Result) {

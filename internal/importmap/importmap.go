@@ -137,3 +137,30 @@ func (m *Map) Redirects() bool {
 	}
 	return len(m.Scopes) > 0
 }
+
+// WithoutPlainNames returns the part of the map that leads to more than its Modules. A plain
+// name stays only if a prefix would otherwise take it to another URL.
+func (m *Map) WithoutPlainNames() *Map {
+	isPrefix := map[string]bool{}
+	for _, entries := range append(slices.Collect(maps.Values(m.Scopes)), m.Imports) {
+		for name := range entries {
+			isPrefix[name] = strings.HasSuffix(name, "/")
+		}
+	}
+	trim := func(all Entries) Entries {
+		kept := Entries{}
+		for name, url := range all {
+			if IsURL(name) || slices.ContainsFunc(slices.Collect(prefixes(name)), func(start string) bool { return isPrefix[start] }) {
+				kept[name] = url
+			}
+		}
+		return kept
+	}
+	trimmed := &Map{Imports: trim(m.Imports), Scopes: map[string]Entries{}}
+	for scope, entries := range m.Scopes {
+		if kept := trim(entries); len(kept) > 0 {
+			trimmed.Scopes[scope] = kept
+		}
+	}
+	return trimmed
+}
