@@ -134,6 +134,9 @@ func (l layer) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (c *Checker) process(_ context.Context, p *crawler.Page) error {
+	if p.Method() != http.MethodGet { // its outcome says nothing of a link to its URL
+		return nil
+	}
 	v := Visit{Page: p}
 	var stub *crawler.Link
 	var owner string

@@ -307,3 +307,17 @@ func TestFindingsDoNotDependOnOrder(t *testing.T) {
 		require.ElementsMatch(t, want, brief(got.Result()), "seed %d", seed)
 	}
 }
+
+func TestTheAnswerToAPostSaysNothingOfALink(t *testing.T) {
+	web := testweb.New(site{"/": links("/form"), "/form": func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	}})
+	checker := check(t, web, func(_ *crawler.Crawler, o *Options) {
+		o.Observe = func(v *Visit) error {
+			return v.FollowRequest(crawler.Request{Method: http.MethodPost, URL: "/form"}, crawler.Priority(-1))
+		}
+	})
+	assert.Empty(t, brief(checker.Result()))
+}

@@ -161,3 +161,21 @@ func TestASeedWithARouteSavesItsDocument(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, mirror.Result{Files: 1, Start: []string{filepath.Join(dir, "a", "index.html")}}, result)
 }
+
+func TestTheAnswerToAPostIsNotItsURLsFile(t *testing.T) {
+	dir := t.TempDir()
+	m, err := mirror.Open(dir, mirror.Options{})
+	require.NoError(t, err)
+	defer m.Close()
+	c := crawler.Crawler{Plugins: []crawler.Plugin{m.Plugin()}, Transport: testweb.New(testweb.Site{"/": testweb.Links(), "/sent": testweb.HTML("thanks")})}
+	stats, err := c.Run(t.Context(), func(_ context.Context, p *crawler.Page) error {
+		return p.FollowRequest(crawler.Request{Method: http.MethodPost, URL: "/sent"})
+	}, "https://a/")
+	require.NoError(t, err)
+	require.EqualValues(t, 2, stats.Pages)
+	_, err = m.Finish(nil)
+	require.NoError(t, err)
+	files, err := filepath.Glob(filepath.Join(dir, "a", "*"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{filepath.Join(dir, "a", "index.html")}, files)
+}

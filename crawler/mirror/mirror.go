@@ -125,7 +125,7 @@ func (m *Mirror) onHeaders(p *crawler.Page) {
 // hasContent reports whether a response is the thing that its URL names, and not an error page.
 func hasContent(p *crawler.Page) bool {
 	return p.StatusCode/100 == 2 && p.StatusCode != http.StatusNoContent && p.StatusCode != http.StatusResetContent &&
-		p.Kind != crawler.KindSitemap && urls.Route(p.URL) == ""
+		p.Kind != crawler.KindSitemap && urls.Route(p.URL) == "" && p.Method() == http.MethodGet
 }
 
 func (m *Mirror) stream(p *crawler.Page, body io.Reader) error {
@@ -171,6 +171,8 @@ func (m *Mirror) path(name string) string {
 func (m *Mirror) process(p *crawler.Page) error {
 	e, body := entry{url: p.URL}, p.Body
 	switch {
+	case p.Method() != http.MethodGet: // a link to its URL would give something else
+		return nil
 	case urls.Route(p.URL) != "": // a rendered page such as #/cart has the file of its document
 		return p.Follow(urls.WithoutRoute(p.URL), crawler.FoundAt(p.Referrer, p.Depth, crawler.KindPage))
 	case p.Location != "" && p.Err == nil:
