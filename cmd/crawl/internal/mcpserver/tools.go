@@ -35,7 +35,7 @@ func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 		}
 		text, err := contentOf(p)
 		if failure = nil; err != nil {
-			failure = fmt.Errorf("%.500s: %.500s", p.URL, err)
+			failure = fmt.Errorf("%.500s: %s", p.URL, shorten(err.Error(), longestError))
 		}
 		a.add(heading(p) + text)
 		return crawler.ErrStop // a sitemap's pages would follow
