@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -53,25 +54,57 @@ func (s *Sitemap) Write(w io.Writer) error {
 
 // Save writes the sitemap to path. One that is too long for a file goes into parts beside it, such as
 // sitemap-1.xml, and path is their index. Base, which ends in a slash, is where the parts will be
-// served. Each file appears whole or not at all. Save returns the number of parts, or zero.
+// served. Each file appears whole or not at all. Parts that an earlier index at path
+// named, and that are no longer needed, are removed. Save returns the number of parts, or zero.
 func (s *Sitemap) Save(path, base string) (int, error) {
 	folder, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return 0, err
 	}
 	defer folder.Close()
-	name, parts := filepath.Base(path), s.parts()
+	name := filepath.Base(path)
+	before := partsListed(folder, name)
+	count, err := s.writeFiles(folder, name, base)
+	for number := count + 1; number <= before && err == nil; number++ {
+		if err = folder.Remove(partName(name, number)); errors.Is(err, fs.ErrNotExist) {
+			err = nil
+		}
+	}
+	return count, err
+}
+
+func partName(index string, number int) string {
+	ending := filepath.Ext(index)
+	return fmt.Sprintf("%s-%d%s", strings.TrimSuffix(index, ending), number, ending)
+}
+
+// partsListed counts the parts in an index that Save wrote. Any other file has none, so what only has a part's name is left alone.
+func partsListed(folder *os.Root, name string) (count int) {
+	text, _ := folder.ReadFile(name) // there may be no such file
+	for line := range bytes.Lines(text) {
+		if bytes.HasPrefix(line, []byte(partStart)) && bytes.HasSuffix(line, []byte("/"+partEnd(partName(name, count+1)))) {
+			count++
+		}
+	}
+	return count
+}
+
+const partStart = "<sitemap><loc>"
+
+func partEnd(name string) string { return escape(url.PathEscape(name)) + "</loc></sitemap>\n" }
+
+func (s *Sitemap) writeFiles(folder *os.Root, name, base string) (int, error) {
+	parts := s.parts()
 	if len(parts) <= 1 {
 		return 0, filename.Write(folder, name, document("urlset", s.entries), true)
 	}
 	var index [][]byte
 	for i, part := range parts {
-		ending := filepath.Ext(name)
-		partName := fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ending), i+1, ending)
-		if err := filename.Write(folder, partName, document("urlset", part), true); err != nil {
+		file := partName(name, i+1)
+		if err := filename.Write(folder, file, document("urlset", part), true); err != nil {
 			return 0, err
 		}
-		index = append(index, []byte("<sitemap><loc>"+escape(base+url.PathEscape(partName))+"</loc></sitemap>\n"))
+		index = append(index, []byte(partStart+escape(base)+partEnd(file)))
 	}
 	return len(parts), filename.Write(folder, name, document("sitemapindex", index), true)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,4 +50,23 @@ func TestALongSitemapIsAnIndexAndParts(t *testing.T) {
 	assert.Equal(t, []string{"https://a/my%20map-1.xml", "https://a/my%20map-2.xml"}, read(t, dir, "my map.xml").Parts)
 	assert.Len(t, read(t, dir, "my map-1.xml").URLs, 50_000)
 	assert.Equal(t, []string{"https://a/9999"}, read(t, dir, "my map-2.xml").URLs)
+}
+
+func TestPartsThatAreNoLongerNeededAreRemoved(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a & b-4.xml"), []byte("the user's own"), 0o600))
+	for _, step := range []struct {
+		pages int
+		files []string
+	}{
+		{100_001, []string{"a & b-1.xml", "a & b-2.xml", "a & b-3.xml", "a & b-4.xml", "a & b.xml"}},
+		{50_001, []string{"a & b-1.xml", "a & b-2.xml", "a & b-4.xml", "a & b.xml"}},
+		{1, []string{"a & b-4.xml", "a & b.xml"}},
+	} {
+		_, err := stored(t, step.pages).Save(filepath.Join(dir, "a & b.xml"), "https://a/")
+		require.NoError(t, err)
+		files, err := fs.Glob(os.DirFS(dir), "*")
+		require.NoError(t, err)
+		assert.Equal(t, step.files, files, step.pages)
+	}
 }
