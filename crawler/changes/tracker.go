@@ -112,8 +112,12 @@ func (t *Tracker) Compare(p *crawler.Page, now Record) ([]Record, error) {
 	}
 	old.mark(&now)
 	records := []Record{now}
-	if now.Change == Changed && now.HasExtract() {
-		var before []Record
+	var before []Record
+	switch {
+	case now.Change == "":
+		before, err = t.Records(p.URL)
+		records[0].LastExtract = record.DigestOf(before)
+	case now.Change == Changed && now.HasExtract():
 		if before, err = t.Records(p.URL); record.SameExtract(before, records) {
 			records[0].Change = Unchanged
 		}

@@ -1,10 +1,8 @@
 package record
 
 import (
-	"encoding/json"
-	"reflect"
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/crawl/crawl/crawler"
@@ -13,10 +11,9 @@ import (
 
 // HasExtract reports whether a record may be compared by [SameExtract].
 func (r *Record) HasExtract() bool {
-	return r.Succeeded() && r.Error == "" && (r.hasContent() || r.Data != nil || r.Recipe != "")
+	extracted := r.Text != "" || r.Markdown != "" || r.ContentHash != "" || r.Data != nil || r.Recipe != ""
+	return r.LastExtract != nil || r.Succeeded() && r.Error == "" && extracted
 }
-
-func (r *Record) hasContent() bool { return r.Text != "" || r.Markdown != "" || r.ContentHash != "" }
 
 // embedToken is the random word that WordPress puts in the markup of each oEmbed response.
 var embedToken = regexp.MustCompile(`secret=(?:\\?"|&quot;)?[[:alnum:]]{10}\b`)
@@ -31,35 +28,11 @@ func embedHash(p *crawler.Page) string {
 
 // SameExtract reports whether two visits to a page, each one record or a record for each row, have the
 // same extract: whichever of text, Markdown and data the old one has, and with those its title and
-// any metadata that both have. It is false if the old one has none of the three.
+// any metadata that both have. It is false if the old one has none of the three. If the old
+// visit failed, its LastExtract stands for it.
 func SameExtract(old, now []Record) bool {
-	return len(old) > 0 && len(now) > 0 && (old[0].hasContent() || old[0].Data != nil) && sameExtract(old, now)
-}
-
-func sameExtract(old, now []Record) bool {
-	a, b := &old[0], &now[0]
-	same := func(before, after string) bool { return before == "" || before == asStored(after) }
-	return a.HasExtract() && b.Succeeded() && b.Error == "" && a.Recipe == b.Recipe &&
-		same(a.Text, b.Text) && same(a.Markdown, b.Markdown) && same(a.ContentHash, b.ContentHash) &&
-		(!a.hasContent() || a.Title == asStored(b.Title)) &&
-		(a.Metadata == nil || b.Metadata == nil || sameJSON(metadataJSON(a), metadataJSON(b))) &&
-		slices.EqualFunc(old, now, func(a, b Record) bool { return sameJSON(a.Data, b.Data) })
-}
-
-// asStored replaces each byte that is not UTF-8, as writing a record does.
-func asStored(text string) string { return string([]rune(text)) }
-
-func metadataJSON(r *Record) []byte {
-	return appendObject(nil, reflect.ValueOf(r.Metadata).Elem(), metadataFields)
-}
-
-// sameJSON compares values, since another program may have rewritten the old file's text.
-func sameJSON(a, b []byte) bool {
-	if slices.Equal(a, b) {
-		return true
-	}
-	var valueA, valueB any
-	return json.Unmarshal(a, &valueA) == nil && json.Unmarshal(b, &valueB) == nil && reflect.DeepEqual(valueA, valueB)
+	before := DigestOf(old)
+	return before != nil && (before.hasContent() || before.Data != "") && before.matches(now)
 }
 
 // An Archive is a [Comparer] that also has the old records. With one, a [Writer] calls
@@ -76,24 +49,25 @@ func (w *Writer) compareExtract(s *source, r *Record, rows []extract.Row) error 
 		return nil
 	}
 	old, err := archive.Records(r.URL)
-	if len(old) != max(1, len(rows)) {
+	before := DigestOf(old)
+	if before == nil {
 		return err
 	}
-	now := make([]Record, len(old))
+	now := make([]Record, max(1, len(rows)))
 	now[0] = *r
 	for i, row := range rows {
 		now[i].Data, _ = row.MarshalJSON() // it never fails
 	}
 	// The old crawl may have asked for another form of the content than this one.
-	if old[0].Text != "" && r.Text == "" {
+	if before.Text != "" && r.Text == "" {
 		addText(s, &now[0])
 	}
-	if old[0].Markdown != "" || old[0].ContentHash != "" && r.ContentHash == "" {
+	if before.Markdown != "" || before.Content != "" && r.ContentHash == "" {
 		addMarkdown(s, &now[0])
-		now[0].ContentHash = hashOf([]byte(now[0].Markdown))
+		now[0].ContentHash = cmp.Or(r.ContentHash, hashOf([]byte(now[0].Markdown)))
 	}
 	// Under Each, having no rows is an extract too.
-	if SameExtract(old, now) || w.options.Each != "" && isMarkup(r) && sameExtract(old, now) {
+	if (before.hasContent() || before.Data != "" || w.options.Each != "" && isMarkup(r)) && before.matches(now) {
 		r.Change = Unchanged
 	}
 	return nil

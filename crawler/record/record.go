@@ -47,6 +47,8 @@ type Record struct {
 	// ContentHash is for a later crawl to compare with its own. It is of content that
 	// the record does not hold: that file's Markdown, or an oEmbed response less its token.
 	ContentHash string `json:"content_hash,omitempty" csv:"-"`
+	// LastExtract is on a visit that gave no answer to judge by. It stands for what was last extracted, for a later crawl to compare with.
+	LastExtract *Digest `json:"last_extract,omitempty" csv:"-"`
 
 	// Metadata is a column for each of its fields in CSV.
 	Metadata *extract.Metadata `json:"metadata,omitempty" csv:"optional"`
