@@ -96,7 +96,8 @@ func (a *archive) fill(file *os.File, reusable func(*Record) bool) error {
 		if r != nil {
 			a.extent.Add(r)
 		}
-		if errors.Is(err, urls.ErrTooLong) { // a trap, which would not be fetched this time either
+		// A trap would not be fetched this time either, and a POST cannot be sent again from its record.
+		if errors.Is(err, urls.ErrTooLong) || err == nil && r.Method != "" {
 			continue
 		}
 		if err != nil {

@@ -72,7 +72,7 @@ type conditional struct {
 }
 
 func (c conditional) RoundTrip(req *http.Request) (*http.Response, error) {
-	if p := crawler.PageOf(req); p != nil && p.Kind != crawler.KindRobots {
+	if p := crawler.PageOf(req); p != nil && p.Kind != crawler.KindRobots && req.Method == http.MethodGet && req.Body == nil {
 		if e := c.old.find(p.URL); e.isConditional() {
 			old, _ := c.old.spool.readVisit(e.place) // Compare reads it again, and reports a failure
 			req = req.Clone(req.Context())
@@ -100,6 +100,8 @@ func (t *Tracker) Compare(p *crawler.Page, now Record) ([]Record, error) {
 	}
 	e := t.find(p.URL)
 	switch {
+	case now.Method != "": // its URL does not say which old record is its own
+		return []Record{now}, nil
 	case e == nil:
 		now.Change = New
 		return []Record{now}, nil

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"net/http"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -33,6 +34,11 @@ type Record struct {
 	ElapsedMS    float64   `json:"elapsed_ms,omitempty"`
 	Error        string    `json:"error,omitempty"`
 	ErrorKind    string    `json:"error_kind,omitempty"`
+
+	// Method and RequestHash tell a [crawler.Request] from others for the same URL. A
+	// plain GET has neither. The hash is of the request's body, unless that is secret.
+	Method      string `json:"method,omitempty" csv:"-"`
+	RequestHash string `json:"request_hash,omitempty" csv:"-"`
 
 	// Folder is the name of the local folder that was crawled. Only records at depth 0 have it.
 	Folder string `json:"folder,omitempty" csv:"-"`
@@ -83,6 +89,11 @@ func Of(p *crawler.Page) Record {
 	}
 	if p.Body != nil {
 		r.Hash, r.ContentHash = hashOf(p.Body), embedHash(p)
+	}
+	if sent := p.Request; sent != nil && (p.Method() != http.MethodGet || len(sent.Body) > 0) {
+		if r.Method = p.Method(); len(sent.Body) > 0 && !sent.Secret {
+			r.RequestHash = hashOf(sent.Body)
+		}
 	}
 	r.setError(p.Err)
 	return r

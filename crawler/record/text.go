@@ -19,6 +19,9 @@ func (r *Record) AppendText(b []byte) []byte {
 	if r.Change != "" {
 		b = fmt.Appendf(b, " %-9s", r.Change)
 	}
+	if r.Method != "" {
+		b = append(append(b, ' '), display.Plain(r.Method)...)
+	}
 	b = append(append(b, ' '), r.URL...)
 	detail := r.Title
 	switch {
