@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,9 +35,9 @@ func authorOf(t *tags, all things) (person, organization string) {
 }
 
 var (
-	authorLabel = regexp.MustCompile(`(?i)^(?:(?:(?:written|posted|published|words|story|article|started|authored) )?by|(?:about )?(?:the )?authors?)(?:: ?| |$)`)
+	authorLabel = lazyRegexp(`(?i)^(?:(?:(?:written|posted|published|words|story|article|started|authored) )?by|(?:about )?(?:the )?authors?)(?:: ?| |$)`)
 	// surnameFirst is how scholarly pages write a name. Its comma would make two of it.
-	surnameFirst = regexp.MustCompile(`^([^ ,]+), ([^ ,]+(?: \pL\.?)*)$`)
+	surnameFirst = lazyRegexp(`^([^ ,]+), ([^ ,]+(?: \pL\.?)*)$`)
 	placeholders = []string{"", "undefined", "null", "unknown"}
 )
 
@@ -46,9 +45,9 @@ var (
 func joinNames(names []string) string {
 	var kept []string
 	for _, name := range names[:min(len(names), maxAuthors)] {
-		name = strings.Trim(authorLabel.ReplaceAllString(collapse(name), ""), " ,|·•-–—")
+		name = strings.Trim(authorLabel().ReplaceAllString(collapse(name), ""), " ,|·•-–—")
 		if len(names) > 1 {
-			name = surnameFirst.ReplaceAllString(name, "$2 $1")
+			name = surnameFirst().ReplaceAllString(name, "$2 $1")
 		}
 		if !slices.Contains(placeholders, strings.ToLower(name)) && len(name) <= maxNameBytes && !strings.Contains(name, "://") && !slices.Contains(kept, name) {
 			kept = append(kept, name)

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -71,15 +70,15 @@ func isAside(n *html.Node) bool {
 }
 
 var (
-	authorHint  = regexp.MustCompile(`author|byline|username|creator`)
-	notNameHint = regexp.MustCompile(`avatar|image|photo|bio|label|title|role|review`)
-	dateHint    = regexp.MustCompile(`date|publish|posted|time|meta`)
-	laterHint   = regexp.MustCompile(`(?i)modif|updat|edited|review`)
-	nameEnd     = regexp.MustCompile(`(?i) (?:on|in|at|-|–|—|/) | ?[|·•⋅] ?|,? (?:updated|published|posted|last|reviewed|edited)\b|,? \d|,? ` + months + ` \d`)
+	authorHint  = lazyRegexp(`author|byline|username|creator`)
+	notNameHint = lazyRegexp(`avatar|image|photo|bio|label|title|role|review`)
+	dateHint    = lazyRegexp(`date|publish|posted|time|meta`)
+	laterHint   = lazyRegexp(`(?i)modif|updat|edited|review`)
+	nameEnd     = lazyRegexp(`(?i) (?:on|in|at|-|–|—|/) | ?[|·•⋅] ?|,? (?:updated|published|posted|last|reviewed|edited)\b|,? \d|,? ` + months + ` \d`)
 	// notName is a date, a reading time, a label, or the middle of a sentence.
-	notName    = regexp.MustCompile(`^\PL*$|^\d+ |^\p{Ll}\S* |(?i:^` + months + `$|\bauthors?$|:$)`)
-	authorLink = regexp.MustCompile(`/authors?/.`)
-	byText     = regexp.MustCompile(`^(?:(?i:(?:written|posted|words|published|started|authored|article) by)|By|by|BY|Authors?:):?(?: |$)`)
+	notName    = lazyRegexp(`^\PL*$|^\d+ |^\p{Ll}\S* |(?i:^` + months + `$|\bauthors?$|:$)`)
+	authorLink = lazyRegexp(`/authors?/.`)
+	byText     = lazyRegexp(`^(?:(?i:(?:written|posted|words|published|started|authored|article) by)|By|by|BY|Authors?:):?(?: |$)`)
 )
 
 func (b *byline) readElement(n *html.Node) {
@@ -90,10 +89,10 @@ func (b *byline) readElement(n *html.Node) {
 		return
 	}
 	hints := strings.ToLower(attribute(n, "class") + " " + attribute(n, "itemprop") + " " + attribute(n, "rel"))
-	if b.author == "" && (authorHint.MatchString(hints) && !notNameHint.MatchString(hints) || authorLink.MatchString(attribute(n, "href"))) {
+	if b.author == "" && (authorHint().MatchString(hints) && !notNameHint().MatchString(hints) || authorLink().MatchString(attribute(n, "href"))) {
 		b.author = nameIn(n)
 	}
-	if b.date == "" && (n.DataAtom == atom.Time || dateHint.MatchString(hints)) && (!laterHint.MatchString(hints) || strings.Contains(hints, "publish")) {
+	if b.date == "" && (n.DataAtom == atom.Time || dateHint().MatchString(hints)) && (!laterHint().MatchString(hints) || strings.Contains(hints, "publish")) {
 		if n.DataAtom == atom.Time || n.DataAtom == atom.Meta || isSmall(n, 1) {
 			b.date = isoDate(cmp.Or(attribute(n, "datetime"), attribute(n, "content"), content.Text(n)))
 		}
@@ -108,11 +107,11 @@ func (b *byline) readText(n *html.Node) {
 		return
 	}
 	text = collapse(text)
-	labelled := b.labelled || byText.MatchString(text)
-	if b.labelled = labelled && authorLabel.FindString(text) == text; labelled && b.author == "" {
+	labelled := b.labelled || byText().MatchString(text)
+	if b.labelled = labelled && authorLabel().FindString(text) == text; labelled && b.author == "" {
 		b.author = nameOf(text)
 	}
-	if b.date == "" && len(strings.Fields(text)) <= maxNameWords && strings.ContainsAny(text, "12") && !laterHint.MatchString(text) {
+	if b.date == "" && len(strings.Fields(text)) <= maxNameWords && strings.ContainsAny(text, "12") && !laterHint().MatchString(text) {
 		b.date = isoDate(text)
 	}
 }
@@ -121,7 +120,7 @@ func (b *byline) readText(n *html.Node) {
 func nameIn(n *html.Node) string {
 	name := nameOf(attribute(n, "content"))
 	for c := range n.Descendants() {
-		if name == "" && c.Type == html.TextNode && !isAside(c.Parent) && !laterHint.MatchString(c.Data) {
+		if name == "" && c.Type == html.TextNode && !isAside(c.Parent) && !laterHint().MatchString(c.Data) {
 			name = nameOf(c.Data)
 		}
 	}
@@ -133,10 +132,10 @@ func nameOf(text string) string {
 		return ""
 	}
 	name := joinNames([]string{text})
-	if end := nameEnd.FindStringIndex(name); end != nil {
+	if end := nameEnd().FindStringIndex(name); end != nil {
 		name = name[:end[0]]
 	}
-	if len(strings.Fields(name)) > maxNameWords || notName.MatchString(name) {
+	if len(strings.Fields(name)) > maxNameWords || notName().MatchString(name) {
 		return ""
 	}
 	return name

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -26,9 +25,9 @@ type field struct {
 
 var (
 	// In CSS, an @ in a quoted value has a bracket after it, and one in a class name a backslash before.
-	cssAndAttribute = regexp.MustCompile(`(?s)^(|.*[^\\])@([^@\])"' ]*)$`)
+	cssAndAttribute = lazyRegexp(`(?s)^(|.*[^\\])@([^@\])"' ]*)$`)
 	// In XPath, an @ that follows a whole step is not the expression's own.
-	xpathAndAttribute = regexp.MustCompile(`(?s)^(.*[\w\]).*])@([\w:-]+)$`)
+	xpathAndAttribute = lazyRegexp(`(?s)^(.*[\w\]).*])@([\w:-]+)$`)
 )
 
 func parseField(spec string, inRow bool) (f field, err error) {
@@ -41,7 +40,7 @@ func parseField(spec string, inRow bool) (f field, err error) {
 	if text = strings.TrimSpace(text); strings.HasPrefix(text, selector.XPathPrefix) {
 		withAttribute = xpathAndAttribute
 	}
-	if parts := withAttribute.FindStringSubmatch(text); parts != nil {
+	if parts := withAttribute().FindStringSubmatch(text); parts != nil {
 		if text, f.attribute = strings.TrimSpace(parts[1]), strings.ToLower(parts[2]); f.attribute == "" {
 			return f, errors.New("name an attribute after the @")
 		}

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/crawl/crawl/internal/content"
 )
 
-var titleSeparator = regexp.MustCompile(` (?:[-|–—·•»«/~:]|::|--) |[|｜]`)
+var titleSeparator = lazyRegexp(` (?:[-|–—·•»«/~:]|::|--) |[|｜]`)
 
 // headlineOf prefers a heading that the page's titles bear out, since a title
 // is written for search engines, and a heading may be only the site's name.
@@ -67,7 +66,7 @@ func (t *tags) siteName(all things) string {
 
 // isSiteName reports whether text is the short last part of a title.
 func isSiteName(text, title string) bool {
-	parts := titleSeparator.Split(title, maxTitleParts)
+	parts := titleSeparator().Split(title, maxTitleParts)
 	return len(parts) > 1 && len(text) < len(parts[0]) && strings.EqualFold(text, strings.TrimSpace(parts[len(parts)-1]))
 }
 
@@ -77,7 +76,7 @@ const (
 )
 
 func withoutSite(title, site string) string {
-	separators := titleSeparator.FindAllStringIndex(title, maxTitleParts)
+	separators := titleSeparator().FindAllStringIndex(title, maxTitleParts)
 	if len(separators) == 0 {
 		return strings.Clone(title)
 	}

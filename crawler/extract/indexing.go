@@ -2,7 +2,6 @@ package extract
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ func IndexingOf(p *crawler.Page) (Indexing, error) {
 	return tagsOf(doc.Nodes[0]).indexing(p), nil
 }
 
-var refreshURL = regexp.MustCompile(`^[\d.]+\s*[;, ]\s*\S`)
+var refreshURL = lazyRegexp(`^[\d.]+\s*[;, ]\s*\S`)
 
 func (t *tags) indexing(p *crawler.Page) Indexing {
 	const engine = "googlebot"
@@ -43,7 +42,7 @@ func (t *tags) indexing(p *crawler.Page) Indexing {
 	i := Indexing{
 		Robots:  collapse(strings.Join(rules, ", ")),
 		NoIndex: robots.NoIndex(append(rules, t.metas[engine]...), engine),
-		Refresh: refreshURL.MatchString(t.meta("refresh")),
+		Refresh: refreshURL().MatchString(t.meta("refresh")),
 	}
 	if links := t.relations(p, "canonical"); len(links) > 0 {
 		i.Canonical = links[0].href
@@ -75,14 +74,14 @@ func (t *tags) relations(p *crawler.Page, rel string) (found []relation) {
 }
 
 var (
-	headerLink      = regexp.MustCompile(`<([^>]*)>((?:[^",]|"[^"]*")*)`)
-	headerParameter = regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("[^"]*"|[^;\s]*)`)
+	headerLink      = lazyRegexp(`<([^>]*)>((?:[^",]|"[^"]*")*)`)
+	headerParameter = lazyRegexp(`;\s*([\w*-]+)\s*=\s*("[^"]*"|[^;\s]*)`)
 )
 
 func parseLinkHeader(value string) (links []relation) {
-	for _, item := range headerLink.FindAllStringSubmatch(value, maxRelations) {
+	for _, item := range headerLink().FindAllStringSubmatch(value, maxRelations) {
 		link := relation{href: item[1]}
-		for _, parameter := range headerParameter.FindAllStringSubmatch(item[2], -1) {
+		for _, parameter := range headerParameter().FindAllStringSubmatch(item[2], -1) {
 			switch value := strings.Trim(parameter[2], `"'`); strings.ToLower(parameter[1]) {
 			case "rel":
 				link.rel = value

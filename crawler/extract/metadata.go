@@ -57,7 +57,7 @@ func MetadataOf(p *crawler.Page) (*Metadata, error) {
 	if m.Headline, m.Author, m.Published = top.text, person, publishedOf(t, things); m.Author == "" || m.Published == "" {
 		shown := bylineOf(doc.Nodes[0], top.node)
 		m.Author = cmp.Or(person, shown.author, organization)
-		m.Published = cmp.Or(m.Published, shown.date, isoDate(dateInPath.FindString(p.URL)))
+		m.Published = cmp.Or(m.Published, shown.date, isoDate(dateInPath().FindString(p.URL)))
 	}
 	return m, nil
 }

@@ -23,25 +23,25 @@ func publishedOf(t *tags, all things) string {
 const months = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`
 
 var (
-	dateInPath = regexp.MustCompile(`/(?:19|20)\d\d/\d\d/\d\d/`)
-	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d))?$`)
+	dateInPath = lazyRegexp(`/(?:19|20)\d\d/\d\d/\d\d/`)
+	timestamp  = lazyRegexp(`^\d{4}-\d\d-\d\d[T ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?:(Z|UTC)|([-+]\d\d):?(\d\d))?$`)
 	// A date such as 03/04/2026 is not here, since it means two things.
 	dateForms = []struct {
-		pattern *regexp.Regexp
+		pattern func() *regexp.Regexp
 		layout  string
 	}{
-		{regexp.MustCompile(`\b(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?:\D|$)`), "2006 1 2"},
-		{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(?:T|$)`), "2006 1 2"},
-		{regexp.MustCompile(`(?i)\b` + months + ` (\d\d?)(?:st|nd|rd|th)?,? (\d{4})\b`), "Jan 2 2006"},
-		{regexp.MustCompile(`(?i)\b(\d\d?)(?:st|nd|rd|th|\.)?[ -]` + months + `,?[ -](\d{4})\b`), "2 Jan 2006"},
-		{regexp.MustCompile(`\b(\d\d?)\.(\d\d?)\.(\d{4})\b`), "2 1 2006"},
+		{lazyRegexp(`\b(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?:\D|$)`), "2006 1 2"},
+		{lazyRegexp(`^(\d{4})(\d\d)(\d\d)(?:T|$)`), "2006 1 2"},
+		{lazyRegexp(`(?i)\b` + months + ` (\d\d?)(?:st|nd|rd|th)?,? (\d{4})\b`), "Jan 2 2006"},
+		{lazyRegexp(`(?i)\b(\d\d?)(?:st|nd|rd|th|\.)?[ -]` + months + `,?[ -](\d{4})\b`), "2 Jan 2006"},
+		{lazyRegexp(`\b(\d\d?)\.(\d\d?)\.(\d{4})\b`), "2 1 2006"},
 	}
 )
 
 // isoDate returns the date in a text, or "".
 func isoDate(text string) string {
 	for _, form := range dateForms {
-		if parts := form.pattern.FindStringSubmatch(text); parts != nil {
+		if parts := form.pattern().FindStringSubmatch(text); parts != nil {
 			// Software writes the year 1 or the first day of 1970 for a date that was never set.
 			if day, err := time.Parse(form.layout, strings.Join(parts[1:], " ")); err == nil && day.Year() > 1 && day.Unix() != 0 {
 				return day.Format(time.DateOnly) + timeOfDay(text)
@@ -52,7 +52,7 @@ func isoDate(text string) string {
 }
 
 func timeOfDay(text string) string {
-	parts := timestamp.FindStringSubmatch(text)
+	parts := timestamp().FindStringSubmatch(text)
 	if parts == nil {
 		return ""
 	}

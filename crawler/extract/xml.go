@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/tdewolff/parse/v2"
@@ -30,9 +29,9 @@ const (
 var (
 	errXMLTooLarge = errors.New("the XML has more than 512 open elements, or a million nodes and attributes")
 
-	feedStart        = regexp.MustCompile(`^\x{feff}?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]`)
-	declaredEncoding = regexp.MustCompile(`^\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w-]+)`)
-	entity           = regexp.MustCompile(`&#?\w+;`)
+	feedStart        = lazyRegexp(`^\x{feff}?\s*(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]`)
+	declaredEncoding = lazyRegexp(`^\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w-]+)`)
+	entity           = lazyRegexp(`&#?\w+;`)
 
 	xmlTrees = semaphore.NewWeighted(xmlRoom)
 )
@@ -47,7 +46,7 @@ func IsXML(mediaType string) bool {
 func holdsXML(p *crawler.Page) bool {
 	start := p.Body[:min(len(p.Body), sniffBytes)]
 	// The doctype spares most pages the pattern.
-	return p.Body != nil && (IsXML(p.ContentType) || !bytes.HasPrefix(start, []byte("<!DOCTYPE html")) && feedStart.Match(start))
+	return p.Body != nil && (IsXML(p.ContentType) || !bytes.HasPrefix(start, []byte("<!DOCTYPE html")) && feedStart().Match(start))
 }
 
 // withXML lends use a page's tree. Feeds are often ill-formed, so nothing but size is an error.
@@ -71,7 +70,7 @@ func withXML(p *crawler.Page, use func(root *html.Node)) error {
 
 // xmlText decodes by the declaration if the response names no charset. A declaration that can be read is not in UTF-16.
 func xmlText(p *crawler.Page) string {
-	if label := declaredEncoding.FindSubmatch(p.Body[:min(len(p.Body), sniffBytes)]); label != nil && p.Charset() == "" {
+	if label := declaredEncoding().FindSubmatch(p.Body[:min(len(p.Body), sniffBytes)]); label != nil && p.Charset() == "" {
 		if encoding, name := charset.Lookup(string(label[1])); encoding != nil && !strings.HasPrefix(name, "utf-") {
 			text, _ := io.ReadAll(encoding.NewDecoder().Reader(bytes.NewReader(p.Body))) // it replaces what is invalid
 			return string(text)
@@ -154,5 +153,5 @@ func unescapeXML(text string) string {
 	if !strings.Contains(text, "&") {
 		return text
 	}
-	return entity.ReplaceAllStringFunc(text, html.UnescapeString)
+	return entity().ReplaceAllStringFunc(text, html.UnescapeString)
 }
