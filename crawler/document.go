@@ -30,6 +30,9 @@ const (
 	spareNodes   = 4096
 )
 
+// textPerNode charges a page's text to the budget of nodes, since what is made from it takes several times its size.
+const textPerNode = 32
+
 // hugeTree is several times the size of the largest that real pages have.
 const hugeTree = dom.MaxSize / 2
 
@@ -117,12 +120,11 @@ func (p *Page) releaseDocument() {
 }
 
 func parse(p *Page) *document {
-	text := utf8Of(p)
 	// Room is taken all at once, since trees that waited for more as they grew could wait for each other.
-	usual := min(len(text)/bytesPerNode+spareNodes, dom.MaxSize)
-	d := parseWithin(p, text, usual)
+	usual := min(len(p.Body)/bytesPerNode+spareNodes, dom.MaxSize)
+	d := parseWithin(p, usual)
 	if errors.Is(d.err, dom.ErrTooLarge) && usual < dom.MaxSize {
-		d = parseWithin(p, text, dom.MaxSize)
+		d = parseWithin(p, dom.MaxSize)
 	}
 	if d.err == nil {
 		d.Document = goquery.NewDocumentFromNode(d.tree.Root)
@@ -135,11 +137,12 @@ func parse(p *Page) *document {
 }
 
 // parseWithin waits for room for a tree of the given size, and gives back what the tree did not need.
-func parseWithin(p *Page, text []byte, size int) *document {
+func parseWithin(p *Page, size int) *document {
 	room := p.budget.holdTree(int64(size))
 	defer p.budget.takeCore()()
+	text := utf8Of(p)
 	tree, err := dom.Parse(text, dom.Options{Scripting: p.scripted, Borrow: p.reused, MaxSize: size})
-	held := min(room, int64(tree.Size))
+	held := min(room, int64(max(tree.Size, len(text)/textPerNode)))
 	p.budget.freeTree(room - held)
 	return &document{tree: tree, err: err, held: held}
 }

@@ -136,6 +136,9 @@ func (f *File) Flush() error {
 	return f.flush()
 }
 
+// keptBytes is the largest buffer worth keeping. One huge record should not cost its size for the rest of the run.
+const keptBytes = 8 << 20
+
 func (f *File) flush() error {
 	if f.err != nil || f.stale && f.held {
 		return f.err
@@ -152,7 +155,9 @@ func (f *File) flush() error {
 		if _, err := f.write(f.buf); err != nil {
 			f.fail(err, start)
 		}
-		f.buf = f.buf[:0]
+		if f.buf = f.buf[:0]; cap(f.buf) > keptBytes {
+			f.buf = nil
+		}
 	}
 	return f.err
 }
