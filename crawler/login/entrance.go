@@ -28,6 +28,8 @@ type sign uint8
 
 const (
 	none sign = iota
+	// invitation is a link to the sign-in page, on a page with none to log out.
+	invitation
 	// box is the form on a page that has content of its own.
 	box
 	// detour is a redirect that may lead to the sign-in page.
@@ -37,6 +39,9 @@ const (
 	// demand is a redirect to the sign-in page, or that page in place of another.
 	demand
 )
+
+// isHint is true of a sign on a page that may well be what its URL stands for.
+func (s sign) isHint() bool { return s == invitation || s == box }
 
 // An entrance is what a site's sign-in page is like. It is never changed.
 type entrance struct {
@@ -120,8 +125,10 @@ func (e *entrance) signOf(p *crawler.Page) sign {
 		return none
 	case p.StatusCode == http.StatusUnauthorized, p.StatusCode == http.StatusForbidden:
 		return denied
-	case !fetch.Successful(p.StatusCode) || !e.hasForm(p):
+	case !fetch.Successful(p.StatusCode):
 		return none
+	case !e.hasForm(p):
+		return e.signOfLinks(p)
 	case e.standsFor(p) && !e.isAt(p.URL) && !namesSignIn(p.URL):
 		return demand
 	}
@@ -137,6 +144,18 @@ func (e *entrance) signOfRedirect(p *crawler.Page) sign {
 		return demand
 	case arrives, namesSignIn(p.Location), namesReturn(p):
 		return detour
+	}
+	return none
+}
+
+// signOfLinks is all that a wiki gives away, whose pages strangers may read too.
+func (e *entrance) signOfLinks(p *crawler.Page) sign {
+	site := urls.Host(e.url)
+	leadsHere := func(link crawler.Link) bool {
+		return link.Err == nil && urls.Host(link.URL) == site && urls.Target(link.URL) != "/" && e.isAt(link.URL)
+	}
+	if !offersLogout(p) && slices.ContainsFunc(p.Links(), leadsHere) {
+		return invitation
 	}
 	return none
 }

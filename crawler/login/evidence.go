@@ -10,19 +10,25 @@ import (
 	"github.com/crawl/crawl/internal/fetch"
 )
 
-// keptCandidates is how many of the latest pages may be tried as a witness.
-const keptCandidates = 8
+const (
+	// keptCandidates is how many of the latest pages may be tried as a witness.
+	keptCandidates = 8
+	// usualHints is how many pages must give a member a hint before it counts as part of the layout.
+	usualHints = 3
+)
 
 // evidence is what a run's responses have shown about its session.
 type evidence struct {
 	mu sync.Mutex
 	facts
-	candidates []string
+	candidates []witness
+	// trials counts the candidates that have been tried. It is for findWitness alone, which does not run concurrently.
+	trials int
 }
 
 type facts struct {
-	// witness is a URL that members get and strangers do not, or "".
-	witness string
+	// witness has no URL until one is found.
+	witness witness
 	// worked says that something has shown the site to have accepted the fields.
 	worked bool
 	// served says that a page has come, and servedSince that one has since the last sign-in.
@@ -33,10 +39,17 @@ type facts struct {
 	strikes int
 	// doubts counts the URLs that have asked for a sign-in since one last helped.
 	doubts int
-	// boxes counts the pages that showed the form to a member.
-	boxes int
-	// boxTells says that the witness shows the form to strangers alone, so that it is no part of the layout.
-	boxTells bool
+	// offeredLogout says that a page has had a link to log out.
+	offeredLogout bool
+	// hints counts, by sign, the pages that showed a member an invitation or a box.
+	hints [box + 1]int
+	// telling is the sign that the witness gives to strangers alone, and that so is no part of the layout.
+	telling sign
+}
+
+// overlooks reports whether members get a sign too, or may.
+func (f facts) overlooks(s sign) bool {
+	return s.isHint() && f.hints[s] >= usualHints || s == invitation && !f.offeredLogout
 }
 
 func (e *evidence) read() facts {
@@ -51,33 +64,34 @@ func (e *evidence) change(edit func(*facts)) {
 	edit(&e.facts)
 }
 
-// saw takes in a response that does not ask for a sign-in. Crawled is false for the page that a sign-in led to.
-func (e *evidence) saw(p *crawler.Page, crawled bool) {
+// saw takes in a response that a member gets, with its sign. Crawled is false for the page that a sign-in led to.
+func (e *evidence) saw(p *crawler.Page, s sign, crawled bool) {
 	unchanged := p.StatusCode == http.StatusNotModified
 	if !fetch.Successful(p.StatusCode) && !unchanged {
 		return
 	}
-	worked := e.read().worked || offersLogout(p)
+	offered := e.read().offeredLogout || offersLogout(p)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.worked = e.worked || worked
+	e.worked, e.offeredLogout = e.worked || offered, e.offeredLogout || offered
 	if crawled {
 		e.served, e.servedSince, e.strikes = true, true, 0
 	}
 	if p.Request != nil { // only a plain GET may be made again
 		return
 	}
+	w := witness{p.URL, s}
 	if crawled && p.URL == e.repeated {
-		e.witness, e.worked, e.repeated, e.doubts = p.URL, true, "", 0
+		e.witness, e.worked, e.repeated, e.doubts = w, true, "", 0
 	}
-	if (p.IsHTML() || unchanged || strings.HasSuffix(p.ContentType, "json")) && !slices.Contains(e.candidates, p.URL) {
-		if e.candidates = append(e.candidates, p.URL); len(e.candidates) > keptCandidates {
+	if (p.IsHTML() || unchanged || strings.HasSuffix(p.ContentType, "json")) && !slices.Contains(e.candidates, w) {
+		if e.candidates = append(e.candidates, w); len(e.candidates) > keptCandidates {
 			e.candidates = slices.Delete(e.candidates, 1, 2) // the first is where the sign-in led, and the likeliest
 		}
 	}
 }
 
-func (e *evidence) takeCandidates() []string {
+func (e *evidence) takeCandidates() []witness {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	taken := e.candidates

@@ -10,17 +10,12 @@ import (
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/internal/admit"
-	"github.com/crawl/crawl/internal/fetch"
 	"github.com/crawl/crawl/internal/urls"
 )
 
 const (
 	// maxStrikes is how often a run signs in again with nothing to show for it.
 	maxStrikes = 2
-	// maxTrials bounds the requests that look for a witness, on a site that has none.
-	maxTrials = 64
-	// usualBoxes is how many pages must show the form to a member before it counts as part of the layout.
-	usualBoxes = 3
 	// keptAnswers must cover the URLs that await a retry.
 	keptAnswers = 1 << 14
 	// namedURLs is how many are logged of those that ask a member to sign in.
@@ -36,8 +31,8 @@ type keeper struct {
 	evidence evidence
 	// own are the answers that have proved to be their URLs' own.
 	own *lru.Cache[answer, struct{}]
-	// These are for Renew alone, which does not run concurrently.
-	trials, barred int
+	// barred counts the URLs that ask a member to sign in. It is for Renew alone.
+	barred int
 }
 
 type answer struct {
@@ -64,10 +59,11 @@ func (k *keeper) SignIn(ctx context.Context, v crawler.Visitor) error {
 		return nil
 	}
 	k.domains = append(k.domains, domainOf(landing.URL))
+	s := e.signOf(landing)
 	if e.hasForm(landing) {
-		k.evidence.change(func(f *facts) { f.boxes = usualBoxes })
+		k.evidence.change(func(f *facts) { f.hints[box] = usualHints })
 	}
-	k.evidence.saw(landing, false)
+	k.evidence.saw(landing, s, false)
 	return nil
 }
 
@@ -76,38 +72,30 @@ func domainOf(link string) string {
 	return urls.Hostname(domain) // cookies take no notice of ports
 }
 
-// signOf overlooks a box that is part of the layout.
-func (k *keeper) signOf(p *crawler.Page) sign {
-	if s := k.entrance.signOf(p); s > box || s == box && k.evidence.read().boxes < usualBoxes {
-		return s
-	}
-	return none
-}
-
 func (k *keeper) Doubts(p *crawler.Page) bool {
-	if p.Kind == crawler.KindOutside {
+	switch {
+	case p.Kind == crawler.KindOutside:
 		return false
+	case !slices.Contains(k.domains, domainOf(p.URL)): // another site may still use this one's sign-in page
+		return p.Location != "" && k.entrance.signOf(p) == demand && !k.own.Contains(answerOf(p))
 	}
-	if !slices.Contains(k.domains, domainOf(p.URL)) { // another site may still use this one's sign-in page
-		return p.Location != "" && k.signOf(p) == demand && !k.own.Contains(answerOf(p))
-	}
-	if k.signOf(p) == none {
-		k.evidence.saw(p, true)
+	if s := k.entrance.signOf(p); s == none || k.evidence.read().overlooks(s) {
+		k.evidence.saw(p, s, true)
 		return false
 	}
 	return !k.own.Contains(answerOf(p))
 }
 
 func (k *keeper) Renew(ctx context.Context, v crawler.Visitor, p *crawler.Page) (bool, error) {
-	s, said := k.entrance.signOf(p), k.askWitness(ctx, v)
+	s, said := k.entrance.signOf(p), k.evidence.askWitness(ctx, v, k.entrance)
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
 	if said != letIn && mayBeLimited(p) && k.refusesEveryone(ctx, v) { // which is for the crawler to wait out
-		k.evidence.change(func(f *facts) { f.witness = "" })
+		k.evidence.change(func(f *facts) { f.witness = witness{} })
 		return false, nil
 	}
-	if s != box {
+	if !s.isHint() {
 		k.evidence.change(func(f *facts) { f.doubts++ })
 	}
 	switch worth, err := worthSigningIn(k.evidence.read(), p.URL, s, said); {
@@ -148,7 +136,9 @@ func worthSigningIn(f facts, link string, s sign, said testimony) (bool, error) 
 		return false, fmt.Errorf("%w, after %d of them in a row", ErrSignedOut, f.strikes)
 	case said == noWitness && (s == demand && (!f.worked || !f.served) || s == denied && !f.worked && !f.served):
 		return false, fmt.Errorf("%w: the fields may be wrong, or it may want a second factor", ErrSignedOut)
-	case !f.worked, !f.servedSince, f.repeated == link, s == box:
+	case said == silent && f.repeated != link:
+		return true, nil
+	case !f.worked, !f.servedSince, f.repeated == link, s.isHint():
 		return false, nil
 	}
 	// With no witness only a sign-in can tell. A part of a site may also have a session of its own. Both are tried ever more rarely.
@@ -159,57 +149,14 @@ func isPowerOfFour(n int) bool {
 	return bits.OnesCount(uint(n)) == 1 && bits.TrailingZeros(uint(n))%2 == 0
 }
 
-// A testimony is what a witness says of the session.
-type testimony uint8
-
-const (
-	noWitness testimony = iota
-	letIn
-	turnedAway
-)
-
-func (k *keeper) askWitness(ctx context.Context, v crawler.Visitor) testimony {
-	witness := k.evidence.read().witness
-	if witness == "" {
-		if witness = k.findWitness(ctx, v); witness == "" {
-			return noWitness
-		}
-	}
-	switch p, err := v.Visit(ctx, crawler.Request{URL: witness}); {
-	case err == nil && k.signOf(p) != none:
-		return turnedAway
-	case err == nil && fetch.Successful(p.StatusCode):
-		k.evidence.change(func(f *facts) { f.strikes = 0 })
-		return letIn
-	}
-	return noWitness
-}
-
-func (k *keeper) findWitness(ctx context.Context, v crawler.Visitor) string {
-	for _, candidate := range k.evidence.takeCandidates() {
-		if k.trials++; k.trials > maxTrials {
-			break
-		}
-		p, err := v.VisitWithoutCookies(ctx, candidate)
-		if err != nil {
-			continue
-		}
-		if s := k.signOf(p); s != none {
-			k.evidence.change(func(f *facts) { f.witness, f.worked, f.boxTells = candidate, true, s == box })
-			return candidate
-		}
-	}
-	return ""
-}
-
 // accept lets a response stand as what its URL says to a member.
 func (k *keeper) accept(p *crawler.Page, s sign) {
 	k.own.Add(answerOf(p), struct{}{})
 	switch {
-	case s == box && !k.entrance.isAt(p.URL):
+	case s.isHint() && !k.entrance.isAt(p.URL):
 		k.evidence.change(func(f *facts) {
-			if !f.boxTells {
-				f.boxes++
+			if s != f.telling {
+				f.hints[s]++
 			}
 			f.served, f.servedSince = true, true
 		})

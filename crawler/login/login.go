@@ -16,7 +16,8 @@
 // may also answer so to a member, the run checks with a witness: a page that it has had, and that turns
 // away a visitor with no cookies. If the session has ended, it signs in again and repeats the request, and the processor
 // never sees the first answer. If signing in does not help, the run ends with [ErrSignedOut] and the URLs stay queued.
-// The end of a session cannot be seen on a page that is merely shorter for strangers.
+// The same check follows when a link to sign in has taken the place of the one to log out. Beyond that, the end of
+// a session cannot be seen on a page that is merely shorter for strangers.
 package login
 
 import (

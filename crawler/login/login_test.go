@@ -210,6 +210,22 @@ func TestAPublicPageWithASignInBoxIsAPage(t *testing.T) {
 	})
 }
 
+func TestTheEndOfASessionIsSeenOnPagesThatStrangersMayRead(t *testing.T) {
+	public := testweb.HTML(`<title>Wiki</title><a href="/login?next=/x">Log in</a>` + article)
+	club := &testweb.Club{Pages: members, Uses: 9, Links: []string{"/logout", "/cached"}, Bounce: public}
+	site := club.Site()
+	site["/cached"], site["/login?next=/x"] = public, http.NotFound
+	assertWhole(t, crawl(t, crawler.Crawler{}, member, site), 2)
+}
+
+func TestAPageThatInvitesEveryoneProvesNothing(t *testing.T) {
+	club := &testweb.Club{Pages: members + 1, Links: []string{"/logout", "/api"}}
+	site := club.Site()
+	site["/"], site["/api"] = testweb.Links("/login", "/1"), testweb.Reply(http.StatusUnauthorized, "")
+	assertWhole(t, crawl(t, crawler.Crawler{}, member, site), 3)
+	assert.Equal(t, 1, club.Posts())
+}
+
 func TestASiteThatHidesItsFormFromMembersIsNotSignedInToTwice(t *testing.T) {
 	club := &testweb.Club{Pages: members, Links: []string{"/staff"}, HidesForm: true}
 	site := club.Site()
@@ -255,6 +271,32 @@ func TestTroubleAtTheSignInPageIsWaitedOut(t *testing.T) {
 	up, down := site["/login"], testweb.Reply(http.StatusServiceUnavailable, "")
 	site["/login"] = testweb.InTurn(down, up, up, down, testweb.Fail(io.ErrUnexpectedEOF), up, down, down, down, up)
 	assertWhole(t, crawl(t, crawler.Crawler{}, member, site), 0)
+}
+
+func TestAWitnessThatFailsCostsNoPage(t *testing.T) {
+	club := &testweb.Club{Pages: members, Uses: 9, Links: []string{"/staff/1", "/staff/2"}}
+	site := club.Site()
+	site["/staff/1"], site["/staff/2"] = testweb.Reply(http.StatusUnauthorized, ""), testweb.Reply(http.StatusUnauthorized, "")
+	up := site["*"]
+	site["/"] = testweb.InTurn(up, up, up, up, up, testweb.Reply(http.StatusInternalServerError, ""), up)
+	assertWhole(t, crawl(t, crawler.Crawler{}, member, site), 2)
+}
+
+func TestAPOSTThatIsBouncedIsRepeatedOnlyIfItMayBe(t *testing.T) {
+	for retryable, want := range map[bool][]int{false: {http.StatusUnauthorized}, true: {http.StatusOK}} {
+		club := &testweb.Club{Pages: 1, Uses: 2, Bounce: testweb.Reply(http.StatusUnauthorized, "")}
+		var got []int
+		search := crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
+			if p.Request != nil {
+				got = append(got, p.StatusCode)
+				return nil
+			}
+			return p.FollowRequest(crawler.Request{Method: http.MethodPost, URL: "/search", Retryable: retryable})
+		}}
+		require.NoError(t, crawl(t, crawler.Crawler{Plugins: []crawler.Plugin{search}}, member, club.Site()).err)
+		assert.Equal(t, want, got)
+		assert.Equal(t, 2, club.Posts())
+	}
 }
 
 func TestALimitersRefusalsAreWaitedOut(t *testing.T) {
