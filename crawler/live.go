@@ -16,11 +16,12 @@ var (
 	errLateCredentials = errors.New("a crawl that has started without credentials cannot take them on: give them with a first seed, or in a header")
 )
 
-// Feed returns a channel for [Crawler.Live] that yields an iterator's URLs, and is closed after the
-// last. The iterator runs on a goroutine of its own, until it ends or yields after ctx has ended.
+// Feed returns a channel for [Crawler.Live] that yields an iterator's URLs, from a goroutine of
+// its own. The channel is closed once the iterator ends, or yields after ctx has ended.
 func Feed(ctx context.Context, seeds iter.Seq[string]) <-chan Request {
 	live := make(chan Request)
 	go func() {
+		defer close(live)
 		for seed := range seeds {
 			select {
 			case live <- Request{URL: seed}:
@@ -28,7 +29,6 @@ func Feed(ctx context.Context, seeds iter.Seq[string]) <-chan Request {
 				return
 			}
 		}
-		close(live)
 	}()
 	return live
 }

@@ -70,6 +70,17 @@ func TestFeedTakesAnIterator(t *testing.T) {
 	assert.Equal(t, paths("a", "/1", "/2"), collect(t, c, nil).urls())
 }
 
+func TestEndingAFeedEndsItsCrawl(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	endless := func(yield func(string) bool) {
+		for yield("http://a/") {
+			cancel()
+		}
+	}
+	o := collect(t, crawler.Crawler{Transport: testweb.New(nil), Live: crawler.Feed(ctx, endless)}, nil)
+	assert.Equal(t, []string{"http://a/"}, o.urls())
+}
+
 func TestALiveSeedCannotSignAnAnonymousCrawlIn(t *testing.T) {
 	c := crawler.Crawler{Transport: testweb.New(nil), Live: crawler.Feed(t.Context(), slices.Values([]string{"http://me:pw@b/"}))}
 	o := collect(t, c, nil, "http://a/")

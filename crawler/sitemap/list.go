@@ -74,6 +74,8 @@ func objectionTo(p *crawler.Page) string {
 	indexing, err := extract.IndexingOf(p)
 	canonical, _, _ := strings.Cut(indexing.Canonical, "#")
 	switch {
+	case p.Method() != http.MethodGet:
+		return "not a GET"
 	case err != nil || p.Body == nil:
 		return "unreadable"
 	case indexing.NoIndex:
