@@ -68,13 +68,10 @@ func parseLoginField(j *job, field string) (name, value string, err error) {
 		}
 		return "", "", fmt.Errorf("names a file that %w", err)
 	}
-	if value != strings.TrimSpace(value) {
-		j.Warn(fmt.Sprintf("the file for --login-field %s has a space before or after its value, which is sent too", name))
-	}
 	return name, value, nil
 }
 
-// readSecret returns a file's one line that is not blank.
+// readSecret returns a file's one line that is not blank, without the spaces that an editor or echo may leave around it.
 func readSecret(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -96,7 +93,7 @@ func readSecret(path string) (string, error) {
 	case len(lines) > 1:
 		return "", fmt.Errorf("has %d lines, and must hold the value alone", len(lines))
 	}
-	return lines[0], nil
+	return strings.TrimSpace(lines[0]), nil
 }
 
 // watchForSignIn tells when the cookies seem to have stopped working, at once and again after the summary.

@@ -57,7 +57,7 @@ type Spec struct {
 	Header       []string `group:"access" short:"H" placeholder:"'NAME: VALUE'" sep:"none" help:"Send a header, to the seeds' hosts only. Repeatable."`
 	Cookies      string   `group:"access" placeholder:"FILE" help:"Start with the cookies in a Netscape-format file."`
 	Login        string   `group:"access" placeholder:"URL" help:"Sign in through this page's form first, and again whenever the session ends."`
-	LoginField   []string `group:"access" placeholder:"NAME=VALUE" sep:"none" path:"=@" help:"A value for --login, by the field's name in the form's HTML. NAME=@FILE reads it from a file, and @@ stands for a leading @. Repeatable."`
+	LoginField   []string `group:"access" placeholder:"NAME=VALUE" sep:"none" path:"=@" help:"A value for --login, by the field's name in the form's HTML. NAME=@FILE reads it from a file, without the spaces around it, and @@ stands for a leading @. Repeatable."`
 	Proxy        string   `group:"access" placeholder:"URL" help:"Use an http://, https:// or socks5:// proxy, in place of HTTP_PROXY and HTTPS_PROXY."`
 	Insecure     bool     `group:"access" help:"Accept any TLS certificate."`
 	AllowPrivate bool     `group:"access" help:"Follow links to loopback and private addresses."`

@@ -66,7 +66,7 @@ func TestAPasswordFileIsReadHoweverItWasSaved(t *testing.T) {
 	require.NoError(t, err)
 	for contents, problem := range map[string]string{
 		password: "", password + "\n": "", "\ufeff" + password + "\r\n": "", "\n" + password + "\r \r": "", utf16: "",
-		password + " \n": "has a space", "\n": "is empty", "me\n" + password: "has 2 lines", password + "\xe9": "not text in UTF-8",
+		password + " \n": "", "\n": "is empty", "me\n" + password: "has 2 lines", password + "\xe9": "not text in UTF-8",
 		strings.Repeat(password, 1e4): "over the limit",
 	} {
 		r := crawl(t, signingIn(origin, "@"+filepath.Join(folderOf(t, map[string]string{"secret": contents}), "secret"))...)

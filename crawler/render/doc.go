@@ -24,13 +24,17 @@
 // seen on the way and have since been removed, as in a list that recycles its rows, are added as hidden
 // a elements. Open shadow roots are written as templates.
 //
+// At its end the selectors of [Options.Click] are clicked, and the scrolling goes on if that adds to the
+// page. It is read only once those of [Options.WaitFor] have matched. [Browser.Report] names the pages
+// that had no end.
+//
 // The deadline leaves out the wait for a tab, and any time in which all of the page's requests are
 // waiting for a host's turn.
 //
 // # Pages that misbehave
 //
 //   - A page that polls is given the last answer again after three equal requests. Date.now() or
-//     Math.random() in the query does not make a request different.
+//     Math.random() in the query does not make a request different. A click starts the count afresh.
 //   - A page that navigates away stays, and the target is added to it as a meta refresh. A form's POST
 //     is dropped.
 //   - A page that moves to another folder with pushState gets a base element, so that its links resolve
@@ -43,7 +47,8 @@
 //
 // # A page's requests
 //
-// Each is sent once, with no retry. A host out of scope gets one at a time, and its robots.txt is not
+// Each is sent once, unless a limiter refuses a GET or the crawl has to sign in again for it.
+// A host out of scope gets one at a time, and its robots.txt is not
 // read. Scripts and sheets are kept for an hour, within 64 MiB, unless they say no-store. A layer added
 // with Crawler.Wrap sees these requests, and [crawler.PageOf] is nil for them.
 //

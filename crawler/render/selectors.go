@@ -18,16 +18,12 @@ func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []
 	ctx, cancel := context.WithTimeout(ctx, stuckLimit)
 	defer cancel()
 	root := process.Root()
-	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
-	if err != nil {
-		return err
-	}
-	attached, err := chromium.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
+	blank, session, err := openBlank(ctx, root, "")
 	if err != nil {
 		return err
 	}
 	for _, selector := range selectors {
-		valid, err := evaluate[bool](ctx, process.Session(attached.SessionID),
+		valid, err := evaluate[bool](ctx, process.Session(session),
 			fmt.Sprintf("try { document.querySelector(%s); true } catch { false }", jsString(selector)))
 		if err != nil {
 			return err
@@ -36,7 +32,7 @@ func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []
 			return fmt.Errorf("%q is %w", selector, ErrSelector)
 		}
 	}
-	return chromium.Do(ctx, root, target.CloseTarget, target.CloseTargetParams{TargetID: blank.TargetID})
+	return chromium.Do(ctx, root, target.CloseTarget, target.CloseTargetParams{TargetID: blank})
 }
 
 func jsString(text string) []byte {

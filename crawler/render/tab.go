@@ -113,18 +113,26 @@ func (t *tab) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: t.context})
+	blank, session, err := openBlank(ctx, root, t.context)
 	if err != nil {
 		return err
+	}
+	t.frame, t.main = cdp.FrameID(blank), t.process.Session(session)
+	t.adopt(session)
+	return errors.Join(t.intercept(ctx, t.main, false), t.pass.issue(ctx, t.main), chromium.Do(ctx, t.main, page.Enable, page.EnableParams{}),
+		chromium.Do(ctx, t.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
+}
+
+func openBlank(ctx context.Context, root chromium.Session, in cdp.BrowserContextID) (target.ID, target.SessionID, error) {
+	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: in})
+	if err != nil {
+		return "", "", err
 	}
 	attached, err := chromium.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
 	if err != nil {
-		return err
+		return "", "", err
 	}
-	t.frame, t.main = cdp.FrameID(blank.TargetID), t.process.Session(attached.SessionID)
-	t.adopt(attached.SessionID)
-	return errors.Join(t.intercept(ctx, t.main, false), t.pass.issue(ctx, t.main), chromium.Do(ctx, t.main, page.Enable, page.EnableParams{}),
-		chromium.Do(ctx, t.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
+	return blank.TargetID, attached.SessionID, nil
 }
 
 func (t *tab) load(ctx context.Context) error {
