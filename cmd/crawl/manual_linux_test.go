@@ -20,6 +20,7 @@ import (
 
 	"github.com/crawl/crawl/internal/redistest"
 	"github.com/crawl/crawl/internal/rendertest"
+	"github.com/crawl/crawl/internal/testweb"
 )
 
 // TestManualWorksAsWritten follows each page from top to bottom, in a folder of its own. It needs
@@ -49,12 +50,18 @@ type reader struct {
 	seed string // for Go programs, which use no proxy
 }
 
+const shopByScript = `<title>New teas</title><button class=more onclick="add('Mate'); this.remove()">More</button><script>
+function add(name) { document.body.insertAdjacentHTML('beforeend', '<div class=item><a>' + name + '</a></div>') }
+add('Rooibos')</script>`
+
 func newReader(t *testing.T) *reader {
 	r := &reader{dir: folderOf(t, map[string]string{
-		"sites.txt":           "example.com\nshop.example.com\n",
-		"cookies.txt":         "example.com\tFALSE\t/\tTRUE\t0\tsession\tsecret\n",
-		"public/_redirects":   "/team /about.html\n",
-		"public/history.html": "<title>Our history</title>", // mends the sample's broken link, so that checks pass
+		"sites.txt":             "example.com\nshop.example.com\n",
+		"cookies.txt":           "example.com\tFALSE\t/\tTRUE\t0\tsession\tsecret\n",
+		"password.txt":          testweb.ClubPassword + "\n",
+		"public/new/index.html": shopByScript,
+		"public/_redirects":     "/team /about.html\n",
+		"public/history.html":   "<title>Our history</title>", // mends the sample's broken link, so that checks pass
 	})}
 	public, bin := filepath.Join(r.dir, "public"), t.TempDir()
 	require.NoError(t, os.CopyFS(public, os.DirFS(sampleSite)))
@@ -63,7 +70,10 @@ func newReader(t *testing.T) *reader {
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(self, filepath.Join(bin, "crawl")))
 
-	proxy, certificate := serveAsTheWeb(t, http.FileServer(http.Dir(public)))
+	site := http.NewServeMux()
+	site.Handle("/", http.FileServer(http.Dir(public)))
+	site.Handle("/login", testweb.New(new(testweb.Club).Site()))
+	proxy, certificate := serveAsTheWeb(t, site)
 	r.seed = proxy
 	r.env = []string{asCommand + "=1", "PATH=" + bin + ":" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "TERM=dumb", "NO_COLOR=1",
 		"HTTP_PROXY=" + proxy, "HTTPS_PROXY=" + proxy, "SSL_CERT_FILE=" + certificate, "TOKEN=secret", "PASSWORD=secret"}
@@ -139,10 +149,15 @@ func (r *reader) succeed(t *testing.T, command string) {
 	require.NotContains(t, output, "matched nothing", command)
 }
 
+var isOptionalProgram = regexp.MustCompile(`^(python3|redis-cli) `)
+
 // run returns what a command shows on a terminal, where the default formats differ from a pipe's.
 func (r *reader) run(t *testing.T, command string) (string, error) {
 	if strings.Contains(command, "--render") {
 		rendertest.NeedBrowser(t)
+	}
+	if _, err := exec.LookPath(strings.Fields(command)[0]); err != nil && isOptionalProgram.MatchString(command) && os.Getenv(redistest.RequireVariable) == "" {
+		t.Skip(err)
 	}
 	cmd := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-uc", command)
 	cmd.Dir, cmd.Env = r.dir, r.env

@@ -33,7 +33,7 @@ func run(ctx context.Context, seed string) error {
 }
 `
 
-var snippetImports = []string{"errors", "fmt", "time", "github.com/crawl/crawl/crawler"}
+var snippetImports = []string{"fmt", "time", "github.com/crawl/crawl/crawler"}
 
 // runSnippet runs a whole program, or statements, and returns what they print.
 func runSnippet(t *testing.T, code, seed string) string {
