@@ -6,6 +6,10 @@
 // open: it is written to a spool, and judged when the crawl has ended. Memory
 // therefore grows with the URLs, and not with the links.
 //
+// A link is known by its key in the page's [crawler.Survey], so as a rule only the first
+// one to a URL is resolved. Lines and text are read only for open links. In a folder, a link
+// to a page that is yet to come is spared even that, and is looked up again if it breaks.
+//
 // Redirects are followed here, over the stored targets, so that a link's
 // verdict does not depend on which link made the crawl request a URL first.
 //

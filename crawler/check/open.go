@@ -31,8 +31,11 @@ type openLink struct {
 	count int
 }
 
-// mostReused bounds what is kept for the next page, since clearing a map costs its whole size.
-const mostReused = 512
+// These bound what is kept for the next page. Clearing a map costs its whole size.
+const (
+	mostReusedPlaces = 512
+	mostReusedLinks  = 32 << 10
+)
 
 // pageLinks is the reusable memory for checking one page's links.
 type pageLinks struct {
@@ -46,13 +49,13 @@ type pageLinks struct {
 var idlePageLinks = sync.Pool{New: func() any { return &pageLinks{places: map[spelling]int{}} }}
 
 func (l *pageLinks) recycle() {
-	if len(l.open) > mostReused {
+	if len(l.open) > mostReusedPlaces {
 		l.places = map[spelling]int{}
 	}
 	clear(l.places)
 	clear(l.open)
 	clear(l.links)
-	if len(l.open)+len(l.links) <= 64*mostReused {
+	if len(l.open)+len(l.links) <= mostReusedLinks {
 		l.open, l.links, l.targets = l.open[:0], l.links[:0], l.targets[:0]
 		idlePageLinks.Put(l)
 	}
@@ -79,12 +82,7 @@ func (c *Checker) findOpen(v *Visit, l *pageLinks) {
 			continue
 		}
 		if c.links++; c.options.Observe != nil {
-			whole := v.survey.Locate(link)
-			if whole.URL == "" {
-				whole.URL = c.urlOf(s)
-				whole.Queued = whole.URL
-			}
-			l.links, l.targets = append(l.links, whole), append(l.targets, s.to)
+			l.observe(v.survey.Locate(link), s.to, c.urlOf(s))
 		}
 		switch s.fragment, s.embedded = link.Fragment, link.Kind == crawler.KindAsset && link.Fragment != ""; {
 		case canDefer && c.isAwaited(&s):
@@ -97,6 +95,14 @@ func (c *Checker) findOpen(v *Visit, l *pageLinks) {
 	if len(l.deferred) > noneDeferred {
 		c.deferred.Add(l.deferred)
 	}
+}
+
+// observe lists a link for [Options.Observe].
+func (l *pageLinks) observe(link crawler.Link, to ID, url string) {
+	if link.URL == "" {
+		link.URL, link.Queued = url, url
+	}
+	l.links, l.targets = append(l.links, link), append(l.targets, to)
 }
 
 // add reports whether an open link is the page's first with its spelling.
