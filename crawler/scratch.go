@@ -26,14 +26,19 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// recycle ends the life of what the scan found.
+// recycle ends the life of the survey.
 func (s *scratch) recycle() {
-	if s.large {
-		s.scanner.Release()
-	}
-	s.large = false
 	s.survey.reset()
+	s.releaseLarge()
 	scratches.Put(s)
+}
+
+// releaseLarge frees what a large page's scan found, unless a survey still needs it.
+func (s *scratch) releaseLarge() {
+	if s.large && s.survey.found == nil {
+		s.scanner.Release()
+		s.large = false
+	}
 }
 
 // scan passes a page's links to use, with the resolver pointed at their base, unless
@@ -45,6 +50,7 @@ func (s *scratch) scan(p *Page, o scan.Options, use func(*scan.Result)) {
 	if len(p.Body) >= largePage {
 		defer p.budget.takeCore()()
 		s.large = true
+		defer s.releaseLarge()
 	}
 	o.Charset, o.XML = p.Charset(), p.ContentType == xhtmlType
 	var found *scan.Result
