@@ -142,7 +142,10 @@ func parseWithin(p *Page, size int) *document {
 	defer p.budget.takeCore()()
 	text := utf8Of(p)
 	tree, err := dom.Parse(text, dom.Options{Scripting: p.scripted, Borrow: p.reused, MaxSize: size})
-	held := min(room, int64(max(tree.Size, len(text)/textPerNode)))
+	var held int64
+	if err == nil { // a second try must not wait while the first holds room
+		held = min(room, int64(max(tree.Size, len(text)/textPerNode)))
+	}
 	p.budget.freeTree(room - held)
 	return &document{tree: tree, err: err, held: held}
 }
