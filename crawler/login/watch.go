@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/PuerkitoBio/goquery"
+
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/crawler/form"
 	"github.com/crawl/crawl/internal/fetch"
@@ -31,7 +33,13 @@ func AsksToSignIn(p *crawler.Page) bool {
 	// A form that changes a password has several such fields, and one that confirms it asks for no name.
 	signsIn := func(f *form.Form) bool { return count(f, isPassword) == 1 && count(f, isTyped) == 1 }
 	return slices.ContainsFunc(passwordForms(p), signsIn) && !offersLogout(p) &&
-		(p.StatusCode == http.StatusForbidden || signInWords().MatchString(p.Title) || len(wordsOf(p)) <= bareWords)
+		(p.StatusCode == http.StatusForbidden || isHeadedSignIn(p) || len(wordsOf(p)) <= bareWords)
+}
+
+// isHeadedSignIn looks at h1 alone, since a box in a sidebar has a lesser heading of its own.
+func isHeadedSignIn(p *crawler.Page) bool {
+	headings := p.Find("h1").Map(func(_ int, h *goquery.Selection) string { return h.Text() })
+	return slices.ContainsFunc(append(headings, p.Title), signInWords().MatchString)
 }
 
 // firstLabel is "login" for https://login.example.com/.
