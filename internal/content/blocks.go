@@ -27,6 +27,9 @@ type block struct {
 	wording
 	chars, linked int32
 
+	terms       termRange // of its wording
+	inlineNames termRange // of the elements within it that hold its first words
+
 	likes    int32 // its place in the survey's
 	repeats  int32 // how many blocks have its text
 	repeated bool  // one of them comes before it
@@ -45,6 +48,7 @@ type box struct {
 	group      *box // the next one out that holds more blocks
 	named      *box // the next one out that has kinds
 	kinds      kinds
+	names      termRange
 	start, end int32 // its blocks
 	depth      int32
 	path       uint32  // a hash of its tag and class, and of those of the boxes round it
@@ -59,6 +63,7 @@ type layout struct {
 	blocks []block
 	boxes  []*box // each after the one that holds it
 	slab   arena[box]
+	terms  []term
 	claims claims
 	title  int // the block that heads the page, or -1
 }
@@ -110,6 +115,7 @@ func (l *layout) open(n *node, outer *box) *box {
 	x := l.slab.next()
 	l.boxes = append(l.boxes, x)
 	x.node, x.outer, x.start = n, outer, int32(len(l.blocks))
+	x.names = l.addNames(n.src)
 	if x.kinds = kindsOf(n.src); n.traits&unspoken != 0 {
 		x.kinds |= 1 << offscreen
 	}
@@ -152,12 +158,21 @@ func (n *node) isData() bool {
 			if c.tag == atom.Th {
 				return n.holds&holdsH1 == 0
 			}
-			if c.chars > longCell || c.holds&(holdsTable|holdsHeading) != 0 {
+			if c.chars > longCell || c.holds&holdsTable != 0 || c.holdsSection() {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// holdsSection reports whether a cell has a heading with something under it. A heading alone only labels a row or a column.
+func (n *node) holdsSection() bool {
+	if n.holds&holdsHeading == 0 {
+		return false
+	}
+	heading := n.opening()
+	return n.holds&holdsH1 != 0 || heading == nil || !heading.isHeading() || heading.chars < n.chars || n.parent.next == nil && n.parent.parent.first == n.parent
 }
 
 // add makes a block of the siblings from first up to end, if they have any text.
@@ -174,13 +189,16 @@ func (l *layout) add(x *box, first, end *node, inLink bool) {
 	}
 	var opening *html.Node
 	b.brief = b.chars < 2*shortText && b.holds&holdsCode == 0
+	b.terms.start = int32(len(l.terms))
 	for n := first; n != end; n = n.next {
-		b.read(n, &opening, &l.claims)
+		b.read(n, &opening, l)
 	}
+	b.terms.end = int32(len(l.terms))
+	b.inlineNames = termRange{b.terms.end, b.terms.end}
 	// A byline or a credit is often a span that fills its paragraph.
 	if opening != nil && b.brief && 6*len(opening.Data) > int(b.chars) {
 		for e, steps := opening.Parent, 0; e != nil && e != x.src && steps < 4; e, steps = e.Parent, steps+1 {
-			b.named |= kindsOf(e)
+			b.named, b.inlineNames.end = b.named|kindsOf(e), l.addNames(e).end
 		}
 	}
 	l.blocks = append(grow(l.blocks, 1), b)
@@ -196,7 +214,7 @@ func (l *layout) findTitle(title string) int {
 			continue
 		}
 		rank := 0
-		if b.tag == atom.H1 && b.linked < b.chars || b.tag == atom.H1 && b.anchors > 0 {
+		if b.tag == atom.H1 && (b.linked < b.chars || b.anchors > 0 || attr(b.box.src, "itemprop") != "" && b.chars > fewWords) {
 			rank = 2
 		}
 		if int(b.chars) <= 2*len(title) && (b.tag == atom.H1 || best < 0 || bestRank < 3) {

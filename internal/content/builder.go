@@ -128,9 +128,16 @@ func (b *builder) element(at *cursor, e *element) {
 		}
 	}
 	// A phrase that screen readers skip is an icon, or the picture of something that they are told in another way.
-	if n.traits&unspoken == 0 || n.holds&holdsBlock != 0 {
+	if n.traits&unspoken == 0 || n.holds&holdsBlock != 0 || isLabelledFigure(e.Node) {
 		at.add(n)
 	}
+}
+
+// isLabelledFigure reports whether an element is a number, such as a price, that screen readers get from its parent's label.
+func isLabelledFigure(n *html.Node) bool {
+	text := n.FirstChild
+	return text != nil && text.Type == html.TextNode && len(text.Data) < fewWords && strings.ContainsAny(text.Data, "0123456789") &&
+		len(n.Parent.Attr) < maxNamed && attr(n.Parent, "aria-label") != ""
 }
 
 func opaqueBytes(n *node) (count int32) {

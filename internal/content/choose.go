@@ -10,8 +10,8 @@ import (
 const (
 	// fewBlocks is the size of page below which there is too little for the model to go by.
 	fewBlocks = 30
-	// These are chances. The first is enough to outweigh a name, the second to fill a hole, and the third for a heading.
-	likely, doubtful, unlikely = 0.6, 0.15, 0.05
+	// These are chances: that of a paragraph amid an article, and enough to outweigh a name, to fill a hole, and for a heading.
+	nearlySure, likely, doubtful, unlikely = 0.85, 0.6, 0.15, 0.05
 )
 
 // choose marks the blocks to keep: those that the model favours, and those that it would be wrong to risk.
@@ -29,9 +29,12 @@ func (s *survey) choose(title string) {
 		s.fillHoles(home)
 	}
 	if !isManual {
-		s.trim()
-		s.dropEchoes()
+		s.dropExtras()
+		s.keepReplies()
+		s.keepSignatures()
 	}
+	s.keepCode()
+	s.keepTables()
 	s.keepLabels(home)
 	s.keepTitle(title)
 	if !s.keepsText() { // an index is all menu
@@ -85,8 +88,8 @@ func (s *survey) fillHoles(home *box) {
 			b.kept = !b.box.within(1 << comments)
 		case (b.named | b.group.kinds).has(accordion) && b.linked < b.prose() && home.isDeclared() && b.chance > doubtful:
 			b.kept = !s.isClutter(b, home)
-		case home.has(i-1) && home.has(i+1) && s.blocks[i-1].kept && s.blocks[i+1].kept:
-			b.kept = b.chance > doubtful && (b.group == s.blocks[i-1].group || b.group == s.blocks[i+1].group) && !s.isClutter(b, home)
+		case home.has(i-1) && home.has(i+1) && s.blocks[i-1].kept && (s.blocks[i+1].kept || s.blocks[i+1].tag == atom.Pre):
+			b.kept = (b.chance > doubtful || b.prose() > 2*shortText) && (b.group == s.blocks[i-1].group || b.group == s.blocks[i+1].group) && !s.isClutter(b, home)
 		}
 	}
 }
@@ -169,7 +172,8 @@ func (s *survey) keepLabels(home *box) {
 	for i := len(s.blocks) - 2; i >= 0; i-- {
 		b, next := &s.blocks[i], &s.blocks[i+1]
 		isLabel := b.isHeading() || b.tag == atom.Summary || b.tag == atom.Dt || b.first.traits&toggle != 0 || b.box.traits&toggle != 0
-		if isLabel && next.kept && home.has(i) && b.chance > unlikely {
+		lostItsList := b.says.has(contents) && next.linked == 0 && b.chance < likely
+		if isLabel && next.kept && !lostItsList && home.has(i) && b.chance > unlikely {
 			b.kept = true
 		}
 	}

@@ -52,22 +52,28 @@ type wordSet [32]uint64
 func (s *wordSet) has(word uint32) bool { return s[word>>27]&(1<<(word>>21&63)) != 0 }
 
 func (s *wordSet) addAll(text string) {
-	for word := range words(text[:min(len(text), 2*shortText)]) {
-		s[word>>27] |= 1 << (word >> 21 & 63)
+	for word, topical := range words(text[:min(len(text), 2*shortText)]) {
+		if topical {
+			s[word>>27] |= 1 << (word >> 21 & 63)
+		}
 	}
 }
 
-// words yields a hash of each word, whatever its case. It passes over short ones, which say little.
-func words(text string) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
+const hashFactor = 0x9e3779b1
+
+func hashLetter(hash uint32, c byte) uint32 { return (hash ^ uint32(c|0x20)) * hashFactor }
+
+// words yields a hash of each word, whatever its case, and whether the word is long enough to tell of a topic.
+func words(text string) iter.Seq2[uint32, bool] {
+	return func(yield func(uint32, bool) bool) {
 		var hash uint32
 		length := 0
 		for i := 0; i <= len(text); i++ {
 			if i < len(text) && text[i] >= 'A' {
-				hash, length = (hash^uint32(text[i]|0x20))*0x9e3779b1, length+1
+				hash, length = hashLetter(hash, text[i]), length+1
 				continue
 			}
-			if length > 3 && !yield(hash) {
+			if length > 0 && !yield(hash, length > 3) {
 				return
 			}
 			hash, length = 0, 0

@@ -1,6 +1,6 @@
 package content
 
-import "slices"
+import "golang.org/x/net/html/atom"
 
 const (
 	// margins are the kinds of box that lie round the content.
@@ -18,6 +18,10 @@ func (s *survey) isClutter(b *block, home *box) bool {
 	case named&(1<<popup|1<<comments|1<<sharing|1<<related|1<<promotion|1<<form|1<<footer) != 0:
 		return true
 	case b.named.has(articleElement) && b.prose() == 0, s.isUnderRelated(b, home): // teasers
+		return true
+	case b.tag == atom.Table && b.chance > doubtful && named&(1<<navigation|1<<contents) == 0: // whatever its sticky-header or its links suggest
+		return false
+	case b.says.has(form) && b.last == '?' && b.chars < fewWords && !b.isHeading() && b.chance < likely: // "Was this helpful?"
 		return true
 	case named.has(contents): // that of a chapter leads to other pages, and is what the page is for
 		return 2*b.anchors >= b.links
@@ -52,59 +56,6 @@ func (s *survey) isUnderRelated(b *block, home *box) bool {
 	return heading.says.has(related) && heading.chars < fewWords && b.group != home && 2*b.group.linked >= b.group.prose() && !home.within(1<<manual)
 }
 
-// trim drops captions. From an article it also drops share bars, pointers to other stories, and the bylines round its text.
-func (s *survey) trim() {
-	first, last := len(s.blocks), -1 // its paragraphs
-	for i := range s.blocks {
-		b := &s.blocks[i]
-		b.kept = b.kept && !b.isCaption()
-		if b.kept && b.prose() > shortText/2 && b.stops > 0 && !b.localKinds().has(byline) {
-			first, last = min(first, i), i
-		}
-	}
-	// The text of a listing or a thread is spread over many boxes.
-	if last < 0 || s.best.score < s.before[len(s.blocks)].content/4 {
-		return
-	}
-	for i := range s.blocks {
-		if b := &s.blocks[i]; b.kept && b.brief && !b.isHeading() && b.holds&(holdsTable|holdsPre) == 0 {
-			isShareBar := b.localKinds().has(sharing) && b.chars < shortText/2
-			isPointer := b.says.has(related) && b.linked > b.prose() && b.items == 0
-			b.kept = !isShareBar && !isPointer && (first <= i && i <= last || !b.isByline())
-		}
-	}
-	for i := len(s.blocks) - 1; len(s.blocks) > fewBlocks && (!s.blocks[i].kept || s.blocks[i].isHeading()) && i > last; i-- {
-		s.blocks[i].kept = false // a heading whose text has gone
-	}
-}
-
-// dropEchoes drops a small box that repeats the one before it, as on a page that has a copy for each size of screen.
-func (s *survey) dropEchoes() {
-	const largest = 8
-	for i := len(s.blocks) - 1; i > 0; i-- {
-		x := s.blocks[i].group
-		size := int(x.size())
-		if !s.blocks[i].repeated || int(x.start) != i || size > min(largest, i) {
-			continue
-		}
-		if before, run := s.blocks[i-size:i], s.blocks[i:i+size]; before[0].group.size() == x.size() && slices.EqualFunc(before, run, isEcho) {
-			for j := range run {
-				before[j].kept, run[j].kept = before[j].kept || run[j].kept, false
-			}
-		}
-	}
-}
-
-func isEcho(a, b block) bool {
-	return a.hash == b.hash && a.chars == b.chars && a.holds&(holdsPre|holdsTable) == 0 && a.text() == b.text()
-}
-
-func (b *block) isByline() bool {
-	isSentence := isStop(b.last) || b.last == ':'
-	return b.localKinds().has(byline) ||
-		b.says&(1<<byline|1<<dated|1<<sharing) != 0 && b.chars < shortText/3 && !isSentence && b.items == 0 && b.chance < likely
-}
-
 // localKinds returns a block's kinds, with those of its group if that is small.
 func (b *block) localKinds() kinds {
 	if b.group.chars < 2*shortText {
@@ -119,8 +70,24 @@ func (b *block) isCaption() bool {
 	if b.says.has(caption) && b.chars < shortText && b.items == 0 && !isStop(b.last) && b.last != ':' && !b.isHeading() && b.followsPicture() {
 		return true
 	}
+	if b.isLoneCaption() {
+		return true
+	}
+	if b.priced || named.has(card) && b.chance > likely {
+		return false
+	}
 	return named.has(caption) && !named.has(quotation) && b.chars < 3*shortText && b.holds&(holdsPre|holdsTable|holdsHeading) == 0 &&
 		(x.holds&holdsImage != 0 || x.outer != nil && x.outer.holds&holdsImage != 0)
+}
+
+// isLoneCaption reports whether a block is all the text of a figure, whose picture a script may have yet to bring.
+func (b *block) isLoneCaption() bool {
+	for x, steps := b.box, 0; x.outer != nil && steps < 3; x, steps = x.outer, steps+1 {
+		if x.src.DataAtom == atom.Figcaption {
+			return x.outer.src.DataAtom == atom.Figure && x.outer.chars == x.chars && x.chars < 3*shortText && x.holds&holdsHeading == 0 && x.linked < x.prose() && !b.priced
+		}
+	}
+	return false
 }
 
 // followsPicture reports whether a block is in a box that opens with a picture, and has little else.

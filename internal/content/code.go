@@ -19,6 +19,9 @@ func (w *writer) code(n *node) {
 	w.source = appendCode(w.source[:0], pre, w.rules)
 	text := bytes.TrimSuffix(w.source, []byte("\n"))
 	if slices.ContainsFunc(text, mayBeUnprintable) {
+		if len(text) >= longText && !w.fits(printedLength(string(text))) {
+			return
+		}
 		text = bytes.Map(printable, text)
 	}
 	switch {

@@ -5,8 +5,9 @@
 // has what a browser would show, or would after a click: streamed content and
 // shadow roots are in their places, and tabs are beside their panels.
 //
-// The outline is cut into blocks, and a small model of boosted trees gives each
-// its chance of being content. The likeliest are kept, with a few rules for what
+// The outline is cut into blocks, and a small model gives each its chance of being
+// content: boosted trees, over a block's measures and what learned vocabularies make
+// of its words and its markup. The likeliest are kept, with a few rules for what
 // must not be lost, and the rest are pruned before the outline is written.
 // scripts/train-content makes the model from the same features, through [Examples].
 //
@@ -45,26 +46,48 @@ type Page struct {
 // Markdown returns the main content as CommonMark with GitHub's tables. Resolve
 // makes a link absolute, and returns "" for one that is to be left out.
 func (p Page) Markdown(resolve func(link string) string) (string, error) {
-	return p.write(trained(), resolve)
+	c := p.Choose()
+	defer c.Release()
+	return c.Markdown(resolve)
 }
 
 // Text returns the main content with a blank line between blocks, and tabs between a table's cells.
-func (p Page) Text() (string, error) { return p.write(trained(), nil) }
+func (p Page) Text() (string, error) { return p.Markdown(nil) }
 
-// write gives plain text if there is nothing to resolve links with.
-func (p Page) write(m model, resolve func(string) string) (string, error) {
-	space := workspaces.Get().(*workspace)
-	defer space.release()
-	heading, root := p.find(m, space)
+// A Choice is a page's main content, ready to be written in any number of forms.
+type Choice struct {
+	page          Page
+	space         *workspace
+	heading, root *node
+}
 
-	w := &space.writer
-	w.plain, w.resolve, w.rules, w.limit = resolve == nil, resolve, p.Rules, max(p.MaxBytes, DefaultMaxBytes)
-	if heading != nil {
-		w.node(heading)
+// Choose finds the main content. The caller releases it.
+func (p Page) Choose() Choice {
+	c := Choice{page: p, space: workspaces.Get().(*workspace)}
+	c.heading, c.root = p.find(trained(), c.space)
+	return c
+}
+
+// Release lets another page use the choice's memory.
+func (c Choice) Release() { c.space.release() }
+
+// Text is like [Page.Text].
+func (c Choice) Text() (string, error) { return c.Markdown(nil) }
+
+// Markdown is like [Page.Markdown]. It gives plain text if there is nothing to resolve links with.
+func (c Choice) Markdown(resolve func(link string) string) (string, error) {
+	w := &c.space.writer
+	w.reset()
+	w.plain, w.resolve, w.rules, w.limit = resolve == nil, resolve, c.page.Rules, max(c.page.MaxBytes, DefaultMaxBytes)
+	if c.heading != nil {
+		w.node(c.heading)
 	}
-	w.node(root)
+	w.node(c.root)
 	if w.endBlock(); w.full() {
 		return "", fmt.Errorf("%w: it comes to more than %d MiB", ErrTooLarge, w.limit>>20)
+	}
+	if !w.plain {
+		w.out = bytes.TrimSuffix(w.out, []byte(rule)) // what it set apart has gone
 	}
 	if !utf8.Valid(w.out) {
 		return string(bytes.ToValidUTF8(w.out, []byte("\ufffd"))), nil
@@ -73,7 +96,7 @@ func (p Page) write(m model, resolve func(string) string) (string, error) {
 }
 
 // find returns the outline of the main content, and a heading if it lacks one.
-func (p Page) find(m model, space *workspace) (heading, root *node) {
+func (p Page) find(m *model, space *workspace) (heading, root *node) {
 	b := builder{rules: p.Rules, nodes: &space.nodes}
 	if named := p.Rules.appendKept(nil, p.Document); named != nil {
 		return nil, b.outline(p.Document, named)

@@ -182,9 +182,13 @@ func (e *element) readClasses(classes string) {
 		var class string
 		switch class, classes, _ = strings.Cut(classes, " "); class {
 		case "editsection", "mw-editsection", "skip-link", "mw-jump-link", "line-numbers-rows", "copybtn", "copy-button",
-			"copy-code-button", "MathJax_Preview", "MathJax", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG", "katex-html",
+			"copy-code-button", "MathJax_Preview", "MathJax_Display", "MathJax_CHTML", "MathJax_SVG", "katex-html",
 			"material-icons", "material-symbols-outlined":
 			e.silent = true
+		case "MathJax": // version 2 keeps its source in a script, and version 3 keeps MathML in its container
+			e.silent = e.silent || e.Data != "mjx-container"
+		case "d-none": // Bootstrap's, unless another class shows it on some screens
+			e.silent = e.silent || e.DataAtom == atom.Span && !strings.Contains(classes, "d-")
 		case "lang": // the badge on a block of code
 			e.silent = e.silent || e.NextSibling != nil && e.NextSibling.DataAtom == atom.Pre
 		case "mw-geshi", "mw-highlight": // MediaWiki's inline code
@@ -244,7 +248,8 @@ func styleIs(style, property, value string) bool {
 // isLabelButton reports whether a button is a heading's text, holds a heading, or asks a question.
 func isLabelButton(button *html.Node) bool {
 	if headingLevel(button.Parent.DataAtom) > 0 || button.Parent.DataAtom == atom.Dt {
-		return true
+		first := button.Parent.FirstChild // a button after the heading's own words does something else
+		return first.Type != html.TextNode || visibleBytes(first.Data) <= 3
 	}
 	for c := range button.ChildNodes() {
 		if headingLevel(c.DataAtom) > 0 || c.Type == html.TextNode && strings.HasSuffix(strings.TrimSpace(c.Data), "?") {

@@ -8,8 +8,10 @@ import (
 
 // An Example is a block of a page as the model sees it.
 type Example struct {
-	Text     string
-	Features []float32
+	Text     string    `json:"text"`
+	Features []float32 `json:"-"`
+	// Bags has the block's terms for each of the model's vocabularies.
+	Bags [bagCount][]term `json:"bags"`
 }
 
 // Examples describes a page's blocks for training.
@@ -20,7 +22,10 @@ func Examples(doc *html.Node, title string) []Example {
 	var r featureRow
 	for i := range examples {
 		s.describe(&r, i)
-		examples[i] = Example{s.blocks[i].text(), slices.Clone(r.values[:r.length])}
+		examples[i] = Example{Text: s.blocks[i].text(), Features: slices.Clone(r.values[:r.length])}
+		for which := range bagCount {
+			examples[i].Bags[which] = append([]term{}, s.gather(which, &s.blocks[i])...)
+		}
 	}
 	return examples
 }

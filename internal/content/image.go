@@ -21,10 +21,10 @@ func (w *writer) image(img *html.Node) {
 	if source != "" {
 		source = w.resolve(source)
 	}
-	if source == "" {
-		w.inline.add(attr(img, "alt"))
-	} else {
-		w.inline.image(attr(img, "alt"), source)
+	if alt := attr(img, "alt"); source == "" {
+		w.add(alt)
+	} else if len(alt) < longText || w.fits(printedLength(alt)) {
+		w.inline.image(alt, source)
 	}
 }
 

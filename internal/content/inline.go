@@ -70,7 +70,7 @@ func (in *inline) endRun(s style, start int) {
 	case last >= 0 && in.runs[last].style == s && s.image == "":
 		in.runs[last].end = len(in.text)
 	default:
-		in.runs = append(in.runs, run{s, start, len(in.text)})
+		in.runs = append(grow(in.runs, 1), run{s, start, len(in.text)})
 		in.urlBytes += len(s.link) + len(s.image)
 	}
 }

@@ -85,7 +85,7 @@ var wordKinds = lexicon(map[kind]string{
 	related:    "related recommended popular trending latest recent also more similar",
 	promotion:  "subscribe newsletter sign signup inbox advertisement sponsored donate demo trial click",
 	byline:     "by posted reporting editing contributed published updated author written tags tagged filed min minute ago views",
-	caption:    "photo photograph image images credit getty source reuters courtesy",
+	caption:    "photo foto photograph image images credit getty source reuters courtesy",
 	popup:      "cookie cookies javascript browser",
 	contents:   "contents",
 	form:       "email login log search cart helpful required",
@@ -117,7 +117,9 @@ func lookUp(lexicon map[string]kinds, text string) (found kinds) {
 		}
 		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
 		if len(word) > 0 && (!letter || c < 'a' && text[i-1] >= 'a') {
-			found |= lexicon[string(word[part:])]
+			if len(word)-part > 2 || part == 0 && !letter { // the hash in a generated name has many short parts
+				found |= lexicon[string(word[part:])]
+			}
 			if !letter && part > 0 {
 				found |= lexicon[string(word)]
 			}
@@ -139,7 +141,9 @@ func kindsOf(n *html.Node) kinds {
 	}
 	for i := range n.Attr {
 		switch a := &n.Attr[i]; a.Key {
-		case "class", "itemprop", "data-testid", "data-component":
+		case "class":
+			found |= kindsOfClasses(a.Val[:min(len(a.Val), shortText)])
+		case "itemprop", "data-testid", "data-component":
 			found |= lookUp(nameKinds, a.Val[:min(len(a.Val), shortText)])
 		case "id": // that of a section or a definition is made from its heading, and says nothing of its part in the page
 			if n.DataAtom != atom.Section && n.DataAtom != atom.Dt && headingLevel(n.DataAtom) == 0 && strings.Count(a.Val, "-") <= 2 && !hasClass(n, "section") {
@@ -147,6 +151,16 @@ func kindsOf(n *html.Node) kinds {
 			}
 		case "role":
 			found |= kindsOfRole(a.Val)
+		}
+	}
+	return found
+}
+
+// kindsOfClasses passes over those that only style a state, such as print:hidden and [&_nav]:flex.
+func kindsOfClasses(classes string) (found kinds) {
+	for class := range strings.SplitSeq(classes, " ") {
+		if strings.IndexByte(class, ':') < 0 && strings.IndexByte(class, '[') < 0 {
+			found |= lookUp(nameKinds, class)
 		}
 	}
 	return found

@@ -20,6 +20,8 @@ var modelJSON []byte
 type model struct {
 	Features int    `json:"features"`
 	Trees    []tree `json:"trees"`
+	// Vocabularies give the trees a further feature for each bag.
+	Vocabularies [bagCount]vocabulary `json:"vocabularies"`
 }
 
 // A tree is complete, and laid out as a heap: the children of split i are 2i and 2i+1, from 1.
@@ -29,15 +31,16 @@ type tree struct {
 	Leaf      [1 << treeDepth]float32 `json:"leaf"`
 }
 
-var trained = sync.OnceValue(func() (m model) {
-	if err := json.Unmarshal(modelJSON, &m); err != nil {
+var trained = sync.OnceValue(func() *model {
+	m := new(model)
+	if err := json.Unmarshal(modelJSON, m); err != nil {
 		panic("content: the embedded model is damaged: " + err.Error())
 	}
 	return m
 })
 
 // judge sets each block's chance of being content.
-func (m model) judge(s *survey) {
+func (m *model) judge(s *survey) {
 	trees := m.Trees
 	if s.codeShare > 0.2 { // a manual is kept nearly whole, so a rough judgement will do
 		trees = trees[:len(trees)/6]
@@ -45,6 +48,9 @@ func (m model) judge(s *survey) {
 	var r featureRow
 	for i := range s.blocks {
 		s.describe(&r, i)
+		for which := range bagCount {
+			r.add(m.Vocabularies[which].weigh(s.gather(which, &s.blocks[i])))
+		}
 		s.blocks[i].chance = predict(trees, &r)
 	}
 }

@@ -16,9 +16,10 @@ func (w *writer) phrase(n *node) {
 	outer := in.style
 	switch n.tag {
 	case 0:
-		if w.fits(int(n.chars)) {
-			in.add(n.src.Data)
+		if standsApart(in.text, n) {
+			in.add(" ")
 		}
+		w.add(n.src.Data)
 	case atom.Br:
 		w.lineBreak()
 	case atom.Img:
@@ -26,10 +27,13 @@ func (w *writer) phrase(n *node) {
 	case atom.Input:
 		w.checkbox(n.src)
 	case atom.Math:
-		in.style.mark = codeMark
-		in.add(formula(n.src))
+		if in.style.mark = codeMark; w.fits(int(n.chars)) {
+			w.add(formula(n.src))
+		}
 	case atom.Svg:
-		w.diagram(n.src)
+		if w.fits(int(n.chars)) {
+			w.diagram(n.src)
+		}
 	case atom.Sup:
 		w.script(n, "^")
 	case atom.Sub:
@@ -46,6 +50,13 @@ func (w *writer) phrase(n *node) {
 		}
 	}
 	in.style = outer
+}
+
+// add gathers text from the page, unless it would pass the limit.
+func (w *writer) add(text string) {
+	if len(text) < longText || w.fits(printedLength(text)) {
+		w.inline.add(text)
+	}
 }
 
 func (w *writer) restyle(n *node) {
@@ -111,7 +122,9 @@ func isFractionSlash(n *html.Node) bool { return n != nil && (n.Data == "⁄" ||
 func (w *writer) diagram(n *html.Node) {
 	for c := range n.ChildNodes() {
 		if c.Type == html.ElementNode && c.Data == "text" {
-			w.inline.add(" " + Text(c) + " ")
+			w.inline.add(" ")
+			w.add(Text(c))
+			w.inline.add(" ")
 		} else {
 			w.diagram(c)
 		}

@@ -22,7 +22,7 @@ func (s *survey) prune() {
 			continue
 		}
 		for c := x.first; c != nil; c = c.next {
-			if c.chars == 0 && (c.holds&holdsImage != 0 || isBlock(c.tag)) && (!amidContent || kindsOf(c.src)&(margins|extras) != 0) {
+			if c.chars == 0 && (c.holds&holdsImage != 0 || isBlock(c.tag)) && (!amidContent || c.holds&holdsH1 != 0 && s.title >= 0 || kindsOf(c.src)&(margins|extras) != 0) {
 				c.dropped = true
 			}
 		}

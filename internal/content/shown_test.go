@@ -67,7 +67,20 @@ func TestMarkdownSaysWhatThePageSays(t *testing.T) {
 			`<p>As <span class=MathJax_Preview>x2</span><script type="math/tex; mode=display">x^2</script> and <span class="math">\(y_1\)</span>.`, "As `x^2` and `y_1`."},
 		"KaTeX": {
 			`<p>As <span class=katex><math><semantics><mi>x</mi><annotation encoding="application/x-tex">\xi</annotation></semantics></math><span aria-hidden=true>x</span></span>.`, "As `\\xi`."},
-		"a copy for each screen": {`<div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div>`, "## Green\n\nMild."},
+		"MathJax once it has run": {
+			`<p>As <mjx-container class=MathJax><mjx-math aria-hidden=true><mjx-c></mjx-c></mjx-math><mjx-assistive-mml><math><mi>x</mi></math></mjx-assistive-mml></mjx-container>.`, "As `x`."},
+		"spans that a sheet sets apart": {
+			`<p><span class=a>Green tea</span><span class=b>$4</span><span class=c>In stock</span>, <span class=a>T</span><span class=b>ea</span> by <code><span class=a>get</span><span class=b>Tea</span></code>.`,
+			"Green tea $4 In stock, Tea by `getTea`."},
+		"a price that is spoken from a label": {`<p aria-label="now 4 dollars"><span aria-hidden=true>$4</span> a tin<span class=d-none>unseen</span>.`, "$4 a tin."},
+		"a button after a heading":            {`<h2>Steeping <button>Copy link</button></h2><p>Wait.`, "## Steeping\n\nWait."},
+		"headings that label cells": {
+			`<table><tr><td><h4>Leaf</h4><td><h4>Heat</h4><tr><td>Green<td>80</table>`, "|  |  |\n| --- | --- |\n| **Leaf** | **Heat** |\n| Green | 80 |"},
+		"a table of links with a sticky header": {
+			`<table class=sticky-header><tr><th>Leaf<tr><td><a href=/g>Green tea</a></table>`, "| Leaf |\n| --- |\n| [Green tea](" + site + "/g) |"},
+		"names that only style a state": {`<p class="print:hidden [&_footer]:flex mdx_root__adKqa">Wait.`, "Wait."},
+		"rules with nothing between":    {`<hr><hr><p>Wait.</p><hr>`, "***\n\nWait."},
+		"a copy for each screen":        {`<div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div><div><h2>Green</h2><p>Mild.</div>`, "## Green\n\nMild."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			markup, markdown := story(4)
@@ -88,6 +101,8 @@ func TestContentIsFoundWhereverItIs(t *testing.T) {
 		"behind a dialog":    `<x-app aria-hidden=true><article>HEAD TEXT</article></x-app><div role=dialog><p>We and our partners would like to store things on your device, as is our way.</div>`,
 		"hidden until ready": `<body style="display:none">` + menu + `<div>HEAD TEXT</div>`,
 		"outside main":       `<main><a href=/next>Next: coffee</a></main><div class=post>HEAD TEXT</div>`,
+		"before readers' comments": `<meta property=og:type content=article><article>HEAD TEXT</article><div class=comments>` +
+			strings.Repeat(`<div><p>I have made tea in this way for years, and I would not think of making it in any other. It is the water that matters.</div>`, 2) + `</div>`,
 		"in a news story": menu + `<article>HEAD<p class=byline>By <a href=/a>The Tea Desk</a>, 3 March</p><div class=share-bar><a href=/f>Facebook</a> <a href=/m>Email</a></div>` +
 			`<div class=story-body>TEXT</div></article>` + teasers + `<div id=respond><h3>Leave a Reply</h3></div><footer>All rights reserved.</footer>`,
 	} {
@@ -107,6 +122,29 @@ func TestAPictureStaysWhenItsCaptionGoes(t *testing.T) {
 	got, err := pageOf(t, "<article><h1>Tea</h1>"+markup+"<figure><img src=/p.jpg alt=Pot><figcaption>A pot in the sun.</figcaption></figure><p>The end came.</article>").Markdown(resolve)
 	require.NoError(t, err)
 	assert.Contains(t, got, "![Pot](https://tea.example/p.jpg)\n\nThe end came.")
+}
+
+func TestAThreadKeepsItsRepliesAndWhoWroteThem(t *testing.T) {
+	var markup, want string
+	for i := range 5 {
+		said := fmt.Sprintf("I tried it with %d spoons of leaves, and the tea came out far better than before. Thank you all.", i)
+		markup += fmt.Sprintf("<div itemprop=comment class=topic-body><div class=post-meta>Drinker %d, 3 March</div><div class=post><p>%s</div></div>", i, said)
+		want += fmt.Sprintf("\n\nDrinker %d, 3 March\n\n%s", i, said)
+	}
+	got, err := pageOf(t, "<h1>How much tea?</h1>"+strings.Replace(markup, "itemprop=comment", "", 1)).Text()
+	require.NoError(t, err)
+	assert.Equal(t, "How much tea?"+want, got)
+}
+
+func TestOneChoiceIsWrittenInBothForms(t *testing.T) {
+	choice := pageOf(t, "<h1>Tea</h1><p>Warm <b>the pot</b>.").Choose()
+	defer choice.Release()
+	text, err := choice.Text()
+	require.NoError(t, err)
+	markdown, err := choice.Markdown(resolve)
+	require.NoError(t, err)
+	assert.Equal(t, "Tea\n\nWarm the pot.", text)
+	assert.Equal(t, "# Tea\n\nWarm **the pot**.", markdown)
 }
 
 func TestAPageWithTextNeverGivesNothing(t *testing.T) {

@@ -12,6 +12,7 @@ type survey struct {
 	lead      int     // the block that is most like the page's description, or -1
 	codeShare float32 // of its blocks, those that hold code
 	page      [14]float32
+	bag       []term // scratch
 }
 
 // A tally sums blocks.
@@ -34,7 +35,7 @@ type likes struct {
 
 func (s *survey) reset() {
 	s.slab.reset()
-	*s = survey{layout: layout{blocks: emptied(s.blocks), boxes: emptied(s.boxes), slab: s.slab}, before: emptied(s.before), likes: emptied(s.likes)}
+	*s = survey{layout: layout{blocks: emptied(s.blocks), boxes: emptied(s.boxes), terms: s.terms[:0], slab: s.slab}, before: emptied(s.before), likes: emptied(s.likes), bag: s.bag}
 }
 
 // take surveys an outline that has some text.

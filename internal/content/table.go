@@ -122,7 +122,7 @@ func (g *grid) isLayout(table *node) bool {
 	for _, row := range g.rows {
 		for _, c := range row.cells {
 			isPane := c.holds&holdsBlock != 0 && (c.chars > longCell || len(g.rows) == 1 && c.linked > 0)
-			if isPane || c.holds&(holdsPre|holdsTable|holdsHeading) != 0 {
+			if isPane || c.holds&(holdsPre|holdsTable) != 0 || c.holdsSection() {
 				return true
 			}
 		}

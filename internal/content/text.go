@@ -20,7 +20,7 @@ func appendText(b []byte, n *html.Node) []byte {
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
 		switch {
 		case c.Type == html.TextNode:
-			b = appendCollapsed(b, c.Data)
+			b = appendCollapsed(grow(b, len(c.Data)), c.Data)
 		case isBlock(c.DataAtom) || c.DataAtom == atom.Br:
 			b = appendSpace(appendText(appendSpace(b), c))
 		case !isCode(c):
@@ -37,6 +37,23 @@ func appendSpace(b []byte) []byte {
 		return b
 	}
 	return append(b, ' ')
+}
+
+// longText is measured before it is copied.
+const longText = 64 << 10
+
+// printedLength is the least that a text comes to, once its control characters and invalid bytes are replaced.
+func printedLength(text string) (n int) {
+	for _, c := range text {
+		switch {
+		case unicode.IsSpace(c):
+		case unicode.IsControl(c):
+			n += utf8.RuneLen(utf8.RuneError)
+		default:
+			n += utf8.RuneLen(c)
+		}
+	}
+	return n
 }
 
 // appendCollapsed turns each run of white space into one space, and replaces control characters.

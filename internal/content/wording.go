@@ -33,7 +33,7 @@ const (
 	sampleItems = 16
 )
 
-func (w *wording) read(n *node, opening **html.Node, page *claims) {
+func (w *wording) read(n *node, opening **html.Node, page *layout) {
 	switch n.tag {
 	case 0:
 		if n.chars > 0 {
@@ -58,7 +58,7 @@ func (w *wording) read(n *node, opening **html.Node, page *claims) {
 	}
 }
 
-func (w *wording) readText(text string, page *claims) {
+func (w *wording) readText(text string, page *layout) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return
@@ -73,12 +73,15 @@ func (w *wording) readText(text string, page *claims) {
 	if w.brief && !strings.EqualFold(text, "see also") { // which a manual means as part of its text
 		w.says |= lookUp(wordKinds, text)
 	}
-	for word := range words(text) {
+	for word, topical := range words(text) {
+		if page.terms = append(page.terms, termOf(word)); !topical {
+			continue
+		}
 		w.words++
-		if page.title.has(word) {
+		if page.claims.title.has(word) {
 			w.titleWords++
 		}
-		if page.description.has(word) {
+		if page.claims.description.has(word) {
 			w.describedWords++
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // maxIndents is the depth past which lists and quotes are no longer indented.
 const maxIndents = 16
 
+// rule is a line across the page, with the break before it.
+const rule = "\n\n***"
+
 // A writer turns an outline into text in one pass. It gathers a block's inline
 // content, and writes it out at the block's end behind the indents that are open.
 type writer struct {
@@ -94,8 +97,8 @@ func (w *writer) node(n *node) {
 		w.contents(n)
 	case n.tag == atom.Table:
 		w.table(n)
-	case n.tag == atom.Hr && !w.plain && len(w.out) > 0:
-		w.block([]byte("***"))
+	case n.tag == atom.Hr && !w.plain && len(w.out) > 0 && !bytes.HasSuffix(w.out, []byte(rule)):
+		w.block([]byte(rule[2:]))
 	case n.tag == atom.Blockquote && !w.plain && !n.onlyIndents():
 		w.indented(n, indent{first: "> ", rest: "> "})
 	default:

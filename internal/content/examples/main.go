@@ -2,7 +2,7 @@
 // model is trained on the very features that it will be given.
 //
 // It reads a JSON object a line, with a page's "html". For each it writes a line with a JSON
-// list of the blocks' texts, and a line with their features as little-endian float32s in base64.
+// list of the blocks' texts and terms, and a line with their features as little-endian float32s in base64.
 package main
 
 import (
@@ -42,19 +42,20 @@ func main() {
 }
 
 func describe(w io.Writer, p page) error {
-	texts, features := []string{}, []float32{}
+	examples, features := []content.Example{}, []float32{}
 	// A page that is too deep to parse has no blocks.
 	if tree, err := dom.Parse([]byte(p.HTML), dom.Options{}); err == nil {
 		title := goquery.NewDocumentFromNode(tree.Root).Find("title").First().Text()
-		for _, e := range content.Examples(tree.Root, title) {
-			texts, features = append(texts, e.Text), append(features, e.Features...)
-		}
+		examples = content.Examples(tree.Root, title)
+	}
+	for _, e := range examples {
+		features = append(features, e.Features...)
 	}
 	packed, err := binary.Append(nil, binary.LittleEndian, features)
 	if err != nil {
 		return err
 	}
-	if err := json.NewEncoder(w).Encode(texts); err != nil {
+	if err := json.NewEncoder(w).Encode(examples); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(w, base64.StdEncoding.EncodeToString(packed))
