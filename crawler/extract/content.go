@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -69,6 +70,15 @@ func (c *Content) Text() (string, error) { return c.checked(c.main.Text()) }
 // Markdown returns the content as CommonMark with GitHub's tables. Links are
 // absolute, and code blocks keep their text and language. It fails as Text does.
 func (c *Content) Markdown() (string, error) { return c.checked(c.main.Markdown(c.resolve)) }
+
+// TextAndMarkdown returns both forms for little more than the cost of one. A form that fails is empty.
+func (c *Content) TextAndMarkdown() (text, markdown string, err error) {
+	choice := c.main.Choose()
+	defer choice.Release()
+	text, textErr := c.checked(choice.Text())
+	markdown, err = c.checked(choice.Markdown(c.resolve))
+	return text, markdown, cmp.Or(err, textErr)
+}
 
 func (c *Content) checked(text string, err error) (string, error) {
 	if err != nil {

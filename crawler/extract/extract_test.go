@@ -161,6 +161,11 @@ func TestMarkdownLinksAreAbsoluteAndHarmless(t *testing.T) {
 	markdown, err := content.Markdown()
 	require.NoError(t, err)
 	assert.Equal(t, "[rel](https://a/b/x?a=1&b=%2f) js [mail](mailto:a@b.example) inline", markdown)
+
+	text, again, err := content.TextAndMarkdown()
+	require.NoError(t, err)
+	assert.Equal(t, "rel js mail", text)
+	assert.Equal(t, markdown, again)
 }
 
 func TestAFileHasFrontMatter(t *testing.T) {

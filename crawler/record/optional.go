@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,7 +70,10 @@ func addText(s *source, r *Record) {
 	case !r.Succeeded() || s.Body == nil || !hasText(r):
 	case !s.IsHTML():
 		r.Text = s.Text()
-	case s.mainContent() != nil:
+	case s.mainContent() == nil:
+	case s.wantsMarkdown:
+		r.Text, s.written, _ = s.mainContent().TextAndMarkdown()
+	default:
 		r.Text, _ = s.mainContent().Text()
 	}
 }
@@ -96,6 +100,9 @@ type source struct {
 	*crawler.Page
 	rules   extract.ContentRules
 	content *extract.Content
+
+	wantsMarkdown bool
+	written       string // the Markdown, if it was written along with the text
 }
 
 // mainContent is nil for a page that could not be parsed.
@@ -109,8 +116,8 @@ func (s *source) mainContent() *extract.Content {
 // markdown reports false for a page that has none.
 func (s *source) markdown(r *Record) (string, bool) {
 	switch {
-	case r.Markdown != "":
-		return r.Markdown, true
+	case r.Markdown != "" || s.written != "":
+		return cmp.Or(r.Markdown, s.written), true
 	case !r.Succeeded() || s.Body == nil || !hasMarkdown(r):
 		return "", false
 	case !s.IsHTML():

@@ -19,6 +19,8 @@ import (
 const (
 	// usualRecordBytes spares most records a second allocation.
 	usualRecordBytes = 384
+	// longRecordBytes is where guessing stops: a longer text is measured as it is encoded.
+	longRecordBytes = 1 << 20
 	// maxRepeatedBytes bounds what a page's rows may cost in the fields that each of them repeats.
 	maxRepeatedBytes = 128 << 20
 )
@@ -132,7 +134,7 @@ func (w *Writer) lines(p *crawler.Page) ([]byte, error) {
 	if len(rows) > 1 && len(rows)*len(r.AppendJSON(nil)) > maxRepeatedBytes {
 		rows, p.Err = nil, &crawler.Error{Kind: crawler.ErrTooLarge, Err: errTooManyRows}
 	}
-	s := &source{Page: p, rules: w.content}
+	s := &source{Page: p, rules: w.content, wantsMarkdown: o.Markdown != nil || slices.Contains(o.With, "markdown")}
 	if err := w.addOptional(s, &r); err != nil {
 		return nil, err
 	}
@@ -167,7 +169,7 @@ func (w *Writer) addOptional(s *source, r *Record) (err error) {
 }
 
 func (w *Writer) encodeRows(r *Record, rows []extract.Row) []byte {
-	b := make([]byte, 0, usualRecordBytes+len(r.Body)+len(r.Text)+len(r.Markdown))
+	b := make([]byte, 0, min(usualRecordBytes+len(r.Body)+len(r.Text)+len(r.Markdown), longRecordBytes))
 	if len(rows) == 0 {
 		return w.encode(r, b)
 	}
