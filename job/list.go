@@ -38,11 +38,16 @@ var listFormats = map[string]string{".csv": "csv", ".txt": "text", ".urls": "url
 
 func (l *List) format() string { return cmp.Or(l.Format, listFormats[endingOf(l.Output)]) }
 
+// WantsContent reports whether pages' main content is asked for, in any form.
+func (l *List) WantsContent() bool {
+	return l.MarkdownDir != "" || slices.Contains(l.With, "text") || slices.Contains(l.With, "markdown")
+}
+
 func (l *List) validate(s *Spec) error {
 	if l.Refetch && l.Since == "" {
 		return errors.New("--refetch is for use with --since")
 	}
-	if len(l.Content)+len(l.Drop) > 0 && l.MarkdownDir == "" && !slices.Contains(l.With, "text") && !slices.Contains(l.With, "markdown") {
+	if len(l.Content)+len(l.Drop) > 0 && !l.WantsContent() {
 		return errors.New("--content and --drop shape the main content: ask for that with --with text, --with markdown or --markdown-dir")
 	}
 	if l.format() == sitemapFormat {

@@ -40,6 +40,7 @@ func (f *crawlFlags) run(e *env, task job.Task) (err error) {
 		}
 		defer func() { err = cmp.Or(err, stop()) }()
 	}
+	defer limitHeapFor(task)()
 	_, err = job.Run(e.ctx, f.Spec, jobEnv)
 	return err
 }
