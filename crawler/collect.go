@@ -67,7 +67,7 @@ func (c *collector) reset(t *task) {
 func (c *collector) addBodyAndHeader(s *scratch) {
 	r, p, noFollow := c.task.run, c.page, false
 	s.scan(p, scan.Options{Assets: r.Assets, Anchors: r.surveyor != nil, Agent: r.polite.Agent}, func(found *scan.Result) {
-		p.Title, noFollow = found.Title, found.NoFollow
+		p.Title, noFollow = boundedTitle(found.Title), found.NoFollow
 		if r.surveyor != nil {
 			s.survey.take(p, found, r.surveyor)
 		}

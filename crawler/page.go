@@ -63,7 +63,7 @@ type Page struct {
 	Body []byte
 	// Size is the length of the body, or what was announced for one that was not read.
 	Size int64
-	// Title has its white space collapsed.
+	// Title has its white space collapsed, and is cut at 64 KiB.
 	Title     string
 	FetchedAt time.Time
 	Elapsed   time.Duration

@@ -30,11 +30,12 @@ type costlyPage struct {
 	times               int
 }
 
-func (p costlyPage) write(w io.Writer) {
+// write writes the page, or one of so many equal shares of it.
+func (p costlyPage) write(w io.Writer, shares int) {
 	out := bufio.NewWriterSize(w, 64<<10)
 	size, _ := out.WriteString(p.opening)
 	before, after, numbered := strings.Cut(p.unit, "@")
-	for i := 0; (p.times == 0 || i < p.times) && size+len(p.unit) < fullPage; i++ {
+	for i := 0; (p.times == 0 || i*shares < p.times) && size+len(p.unit) < fullPage/shares; i++ {
 		unit := p.unit
 		if numbered {
 			unit = before + strconv.Itoa(i) + after
@@ -42,15 +43,18 @@ func (p costlyPage) write(w io.Writer) {
 		size += len(unit)
 		_, _ = out.WriteString(unit)
 	}
-	_ = out.Flush() // the crawler may have had enough
+	_, _ = out.WriteString("'>") // it ends any tag that is open
+	_ = out.Flush()              // the crawler may have had enough
 }
 
-func (p costlyPage) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/html")
-	w.Header().Set("Content-Encoding", "gzip")
-	packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
-	p.write(packer)
-	_ = packer.Close()
+func (p costlyPage) handler(shares int) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		w.Header().Set("Content-Encoding", "gzip")
+		packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
+		p.write(packer, shares)
+		_ = packer.Close()
+	}
 }
 
 func costlyPages() []costlyPage {
@@ -71,7 +75,7 @@ func costlyPages() []costlyPage {
 		{"links under a long base", "<base href=/" + r("x", 4000) + "/>", "<a href=@>a</a> ", 300_000},
 		{"images", "<p>a", "<img src=" + r("x", 50) + "@>", 495_000},
 		{"a long address", "<a href='/", r("\xff", 100), 0},
-		{"a long alt", "<p>a<img src=i alt=" + r("*", 30<<20) + ">", "a", 1},
+		{"a long alt", "<p>a<img src=i alt=", r("*", 100), 300_000},
 		{"cells", "<table>", "<tr><td>" + r("1", 70) + "<td>" + r("2", 70), 198_000},
 		{"one cell", "<table><tr><th>a<th>b<tr><td>a<td>", r("|", 100), 0},
 		{"one row", "<table><tr>", "<th>" + r("a", 60), 495_000},
@@ -109,20 +113,21 @@ func costlyPages() []costlyPage {
 	}
 }
 
-// BenchmarkPeakMemory gives the most that the command holds for each costly page: alone, and twelve at once on four hosts.
+// BenchmarkPeakMemory gives the most that the command holds for each costly page: alone, twelve at once
+// on four hosts, 48 of an eighth the size on eight hosts, and alone with text as well as Markdown.
 //
 //	go test ./cmd/crawl -run '^$' -bench PeakMemory -benchtime 1x
 func BenchmarkPeakMemory(b *testing.B) {
 	for _, load := range []struct {
-		name         string
-		hosts, pages int
-		with         string
-	}{{"one", 1, 1, "markdown"}, {"twelve", 4, 3, "markdown"}, {"with text", 1, 1, "text,markdown"}} {
+		name                 string
+		hosts, pages, shares int
+		with                 string
+	}{{"one", 1, 1, 1, "markdown"}, {"twelve", 4, 3, 1, "markdown"}, {"many smaller", 8, 6, 8, "markdown"}, {"with text", 1, 1, 1, "text,markdown"}} {
 		for _, page := range costlyPages() {
 			b.Run(load.name+"/"+page.name, func(b *testing.B) {
 				args := []string{"-q", "--depth", "0", "--ignore-robots", "--with", load.with}
 				for range load.hosts {
-					server := httptest.NewServer(page)
+					server := httptest.NewServer(page.handler(load.shares))
 					b.Cleanup(server.Close)
 					for i := range load.pages {
 						args = append(args, fmt.Sprint(server.URL, "/", i))

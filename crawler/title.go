@@ -1,0 +1,13 @@
+package crawler
+
+import "strings"
+
+// maxTitle is far above any real title. One that is never closed takes in the whole page, and every record and file would repeat it.
+const maxTitle = 64 << 10
+
+func boundedTitle(title string) string {
+	if len(title) <= maxTitle {
+		return title
+	}
+	return strings.Clone(strings.ToValidUTF8(title[:maxTitle], ""))
+}
