@@ -120,7 +120,7 @@ func (c *collector) resolve(written []byte, resolver *urls.Resolver) (key uint64
 	if seen.Has(fingerprint) {
 		return 0, "", true
 	}
-	ref, err := resolver.Resolve(written)
+	ref, err := resolver.Resolve(written[:min(len(written), maxWritten)]) // what is left is still too long, or lacks only part of its fragment
 	if c.spent += len(ref.URL); c.spent > linkBytes {
 		c.page.Err = failure.New(ErrTooLarge, errTooManyLinks)
 		return 0, "", false

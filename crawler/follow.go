@@ -103,6 +103,9 @@ func (p *Page) Resolve(link string) (string, error) {
 }
 
 func (p *Page) resolve(link string) (urls.Ref, error) {
+	if len(link) > maxWritten {
+		return urls.Ref{}, fmt.Errorf("link %.200q: %w", link, urls.ErrTooLong)
+	}
 	ensureScanned(p)
 	var resolver urls.Resolver
 	resolver.Reset(cmp.Or(p.base, p.URL), p.encoding)

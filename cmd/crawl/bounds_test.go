@@ -14,3 +14,11 @@ func TestATitleThatNeverEndsIsCutBetweenCharacters(t *testing.T) {
 	s := &series{T: t, web: web, origin: web.Serve(t), dir: t.TempDir()}
 	assert.Equal(t, strings.Repeat("€", 64<<10/3), s.crawl()["/"][0].Title)
 }
+
+func TestAHugeLinkIsLeftOutAndItsNeighboursAreFollowed(t *testing.T) {
+	s := newSeries(t, map[string]*string{"/p": new("p"),
+		"/": new("<p>See <a href='/" + strings.Repeat("\xff", 2<<20) + "'>this</a> and <a href=/p>that</a>.")})
+	records := s.crawl("--with", "markdown")
+	assert.Equal(t, "See this and [that]("+s.origin+"/p).", records["/"][0].Markdown)
+	assert.Len(t, records["/p"], 1)
+}
