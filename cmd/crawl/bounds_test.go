@@ -16,8 +16,9 @@ func TestATitleThatNeverEndsIsCutBetweenCharacters(t *testing.T) {
 }
 
 func TestAHugeLinkIsLeftOutAndItsNeighboursAreFollowed(t *testing.T) {
-	s := newSeries(t, map[string]*string{"/p": new("p"),
-		"/": new("<p>See <a href='/" + strings.Repeat("\xff", 2<<20) + "'>this</a> and <a href=/p>that</a>.")})
+	web := testweb.New(testweb.Site{"/p": testweb.HTML("p"),
+		"/": testweb.HTML("<p>See <a href='/" + strings.Repeat("\xff", 2<<20) + "'>this</a> and <a href=/p>that</a>.")})
+	s := &series{T: t, web: web, origin: web.Serve(t), dir: t.TempDir()}
 	records := s.crawl("--with", "markdown")
 	assert.Equal(t, "See this and [that]("+s.origin+"/p).", records["/"][0].Markdown)
 	assert.Len(t, records["/p"], 1)
