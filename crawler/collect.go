@@ -24,6 +24,8 @@ const (
 	manyLinks  = 10_000
 	// storedURLBytes is where a URL that is far over the limit is cut, for its record.
 	storedURLBytes = 8 << 10
+	// maxWritten is the most of a link that is resolved. Escaping can make one nine times as long.
+	maxWritten = 1 << 20
 )
 
 var errTooManyLinks = errors.New("the page has over 500,000 links or 128 MiB of them; the rest were not followed")
@@ -67,7 +69,7 @@ func (c *collector) reset(t *task) {
 func (c *collector) addBodyAndHeader(s *scratch) {
 	r, p, noFollow := c.task.run, c.page, false
 	s.scan(p, scan.Options{Assets: r.Assets, Anchors: r.surveyor != nil, Agent: r.polite.Agent}, func(found *scan.Result) {
-		p.Title, noFollow = boundedTitle(found.Title), found.NoFollow
+		p.Title, noFollow = found.Title, found.NoFollow
 		if r.surveyor != nil {
 			s.survey.take(p, found, r.surveyor)
 		}

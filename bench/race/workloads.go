@@ -60,6 +60,7 @@ func workloads() []workload {
 		{name: "jobs", web: realSites, commands: jobs},
 		{name: "jobs-scale", web: generated(10, 100, 5000), commands: jobs},
 		{name: "jobs-scale", web: generated(10, 1000, 5000), commands: jobs},
+		{name: "markdown", web: realSites, commands: []string{plain + " --with markdown"}},
 		{name: "mirror", web: realSites, commands: []string{"crawl mirror --quiet --dir copy -i seeds", "wget2 -q -r -l 0 -p -k -i seeds"}},
 		{name: "warc", web: realSites, commands: []string{plain + " --assets --warc out.warc.gz", "wget -q -r -l 0 --warc-file=out -i seeds"}},
 		{name: "features", web: realSites, validators: true, commands: features},

@@ -1,7 +1,8 @@
 // Package modules has a crawl fetch what JavaScript modules import, as a copy of a site needs.
 //
 // It reads import and export statements, import() of a string, new URL("…", import.meta.url)
-// and import maps, in scripts and in pages. It runs no script, so it cannot know a URL that one computes.
+// and import maps, in scripts and in pages. It runs no script, so it cannot know a URL that one computes,
+// but for the search files of Material for MkDocs.
 package modules
 
 import (
@@ -34,13 +35,21 @@ var scanners = sync.Pool{New: func() any { return new(scan.Scanner) }}
 
 func followAll(p *crawler.Page, maps *carrier) {
 	isScript := scan.IsScript(p.ContentType) && p.Kind != crawler.KindOutside
-	if !fetch.Successful(p.StatusCode) || !isScript && (!p.IsHTML() || !p.InScope()) || !scan.MayImport(p.Body) {
+	if !fetch.Successful(p.StatusCode) || !isScript && (!p.IsHTML() || !p.InScope()) {
+		return
+	}
+	i := importer{page: p, maps: maps}
+	if !isScript {
+		for _, link := range mkdocsFiles(p.Body) {
+			i.follow(link)
+		}
+	}
+	if !scan.MayImport(p.Body) {
 		return
 	}
 	scanner := scanners.Get().(*scan.Scanner)
 	defer scanners.Put(scanner)
 	defer scanner.Release()
-	i := importer{page: p, maps: maps}
 	var err error
 	if isScript {
 		err = i.readScript(scanner.JS(p.Body))

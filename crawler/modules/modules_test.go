@@ -68,3 +68,9 @@ func TestAResumedCrawlHasTheMapOrSaysThatItHasNot(t *testing.T) {
 	assert.ElementsMatch(t, []string{"/main.js", "/exact.js", "/lib/a.js", "/lib/b.js"}, resumed(siteWithLargeMap(t, "a-plain-name-%d", "/exact.js")))
 	assert.ElementsMatch(t, []string{"/main.js!", "/exact.js"}, resumed(siteWithLargeMap(t, "a-long-prefix-%d/", "/lib/")))
 }
+
+func TestTheSearchFilesOfMkDocsAreFetched(t *testing.T) {
+	assert.ElementsMatch(t, []string{"/", "/assets/worker.js", "/search/search_index.json"}, fetched(t, crawler.Crawler{}, testweb.Site{
+		"/": testweb.HTML(`<script id="__config" type="application/json">{"base": ".", "search": "assets/worker.js"}</script>`),
+		"*": testweb.Text("")}))
+}

@@ -112,8 +112,14 @@ func (s *Scanner) readHTMLElement() {
 	}
 }
 
+// maxTitle is far above any real title. One that is never closed takes in the whole page, and every record and file would repeat it.
+const maxTitle = 64 << 10
+
 func (s *Scanner) readTitle() {
 	raw, title := s.tokens.content.of(s.tokens.b), s.scratch[:0]
+	if len(raw) > maxTitle {
+		raw = bytes.ToValidUTF8(raw[:maxTitle], nil)
+	}
 	for s.options.XML {
 		i := bytes.Index(raw, []byte(cdataOpen))
 		if i < 0 {
