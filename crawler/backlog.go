@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -11,7 +12,12 @@ const (
 	pageOverhead = 16 << 10
 	// hostBacklog keeps one fast host from filling the pool with its pages.
 	hostBacklog = 128
+	// warmBytes of reused bodies stay in the processor's cache, so a host runs no further ahead than that.
+	warmBytes = 512 << 10
 )
+
+// busyPages are enough to keep every core at work, whatever their size.
+var busyPages = max(16, 2*runtime.NumCPU())
 
 // A backlog is the budget for pages that have arrived and are not yet committed.
 // It is checked before a fetch is submitted and never awaited inside one, or

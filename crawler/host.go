@@ -61,7 +61,7 @@ func openHost(r *run, granted frontier.Lease) error {
 		return errors.Join(err, granted.Release(false))
 	}
 	h.turn.init(r.workers, &h.mu, h.work)
-	h.arrivals = arrivals{unordered: r.Renderer != nil, backlog: &r.backlog}
+	h.arrivals = arrivals{unordered: r.Renderer != nil, reused: r.ReuseBodies && r.Renderer == nil, backlog: &r.backlog}
 	r.hosts.add(h)
 	h.wake()
 	return nil
@@ -108,7 +108,7 @@ func (h *host) rest() {
 
 func (h *host) mayGoOn() bool {
 	if h.lease.ended || h.polite.Parked() != "" || h.stalled || h.retrying || h.errands > 0 || h.gates.awaited != nil ||
-		h.arrivals.count() >= hostBacklog || h.run.stopping() {
+		h.arrivals.full() || h.run.stopping() {
 		return false
 	}
 	h.stalled = h.run.backlog.stall(h)

@@ -26,6 +26,7 @@ type task struct {
 	retryState
 	response fetch.Response
 	body     fetch.Body
+	arrived  int64 // the body's size before decoding
 	charge   int64 // against the backlog
 	links    *collector
 	finished bool
