@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,9 +24,6 @@ const (
 
 // buffers hold a request, and then the start of its response.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// justNow is so short that the time until a request's answer is as likely to bring stray bytes.
-const justNow = 200 * time.Microsecond
 
 // An origin is what requests must share to share a connection.
 type origin struct {
@@ -49,7 +45,7 @@ type conn struct {
 	t       *connections
 	to      origin
 	address netip.Addr
-	socket  net.Conn
+	socket  *wire
 	stream  net.Conn // the socket, or TLS over it
 	reader  *bufio.Reader
 	close   func()
@@ -60,12 +56,11 @@ type conn struct {
 	received *bytes.Buffer // those that have, in case net/http refuses them
 	failure  error         // of a read, other than the end of the stream
 
-	emptiedAt    time.Time // when a read last left nothing in the socket, if the last one did
 	idleSince    time.Time
 	older, newer *conn
 }
 
-func newConn(t *connections, to origin, address netip.Addr, socket, stream net.Conn) *conn {
+func newConn(t *connections, to origin, address netip.Addr, socket *wire, stream net.Conn) *conn {
 	c := &conn{t: t, to: to, address: address, socket: socket, stream: stream}
 	size := readBuffer
 	if stream != socket {
@@ -87,11 +82,8 @@ func (c *conn) Read(p []byte) (int, error) {
 		c.failure = ErrHeadersTooLarge
 		return 0, c.failure
 	}
-	p = p[:min(int64(len(p)), c.quota)]
-	n, err := c.stream.Read(p)
-	if c.quota, c.emptiedAt = c.quota-int64(n), (time.Time{}); n < len(p) && c.stream == c.socket {
-		c.emptiedAt = time.Now()
-	}
+	n, err := c.stream.Read(p[:min(int64(len(p)), c.quota)])
+	c.quota -= int64(n)
 	if c.received != nil {
 		if c.received.Write(p[:n]); !errors.Is(err, io.EOF) {
 			c.failure = err
@@ -142,30 +134,6 @@ func (c *conn) exchange(req *http.Request, relay *url.URL) (*http.Response, erro
 	}
 	c.quota = math.MaxInt64
 	return resp, err
-}
-
-// An idleState is what is known of a connection between requests.
-type idleState uint8
-
-const (
-	unknown idleState = iota
-	quiet
-	// A disturbed connection was closed, or was sent something that would be taken for the next answer.
-	disturbed
-)
-
-func (c *conn) state() idleState {
-	if c.stream != c.socket {
-		// TLS may hold bytes that the socket no longer shows. Past its deadline, a read gives only those.
-		if c.socket.SetReadDeadline(time.Unix(1, 0)) != nil {
-			return unknown
-		}
-		_, err := c.stream.Read(make([]byte, 1))
-		if c.socket.SetReadDeadline(time.Time{}) != nil || !errors.Is(err, os.ErrDeadlineExceeded) {
-			return disturbed
-		}
-	}
-	return peek(c.socket)
 }
 
 // blame replaces the error of a connection that we closed with the reason that we closed it.

@@ -87,7 +87,7 @@ func (t *Transport) throughProxy(ctx context.Context, socket net.Conn, via, to *
 }
 
 func openTunnel(stream net.Conn, via *url.URL, target string) error {
-	resp, err := newConn(nil, origin{}, netip.Addr{}, stream, stream).exchange(
+	resp, err := newConn(nil, origin{}, netip.Addr{}, nil, stream).exchange(
 		&http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: withCredentials(http.Header{}, via)}, nil)
 	if err != nil {
 		return err

@@ -5,11 +5,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"sync/atomic"
-	"time"
 )
 
 // MaxHeaderBytes bounds a response's headers, interim responses included.
@@ -138,10 +138,7 @@ func (t *Transport) reuse(ctx context.Context, to origin, mayResend bool) *conn 
 		t.idle.put(c)
 		return nil
 	}
-	if mayResend && time.Since(c.emptiedAt) < justNow { // a look would cost a system call, and tell nothing new
-		return c
-	}
-	if state := c.state(); state == quiet || state == unknown && mayResend {
+	if c.socket.isQuiet(c.stream, mayResend) {
 		return c
 	}
 	c.close()
@@ -170,10 +167,10 @@ func (t *Transport) connect(ctx context.Context, to origin, u, via *url.URL) (*c
 	if err != nil {
 		return nil, err
 	}
-	socket = withRawCalls(socket)
-	stream := socket
+	w := &wire{Conn: withRawCalls(socket)}
+	var stream net.Conn = w
 	if via != nil {
-		stream, err = t.throughProxy(ctx, socket, via, u)
+		stream, err = t.throughProxy(ctx, w, via, u)
 	}
 	if err == nil && u.Scheme == "https" {
 		if stream, err = t.handshake(ctx, stream, u.Hostname()); err != nil {
@@ -185,7 +182,7 @@ func (t *Transport) connect(ctx context.Context, to origin, u, via *url.URL) (*c
 		return nil, err
 	}
 	t.open.Add(1)
-	return newConn(t.connections, to, address, socket, stream), nil
+	return newConn(t.connections, to, address, w, stream), nil
 }
 
 // CloseIdle closes every connection that is not in use.
