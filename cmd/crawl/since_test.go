@@ -89,6 +89,14 @@ func TestSinceAsksAgainForWhatTheOldRecordLacks(t *testing.T) {
 	}
 }
 
+func TestSinceFindsWhatTheOldRulesLeftOut(t *testing.T) {
+	s := twoPages(t)
+	require.NotContains(t, s.crawl("--exclude", "/p$"), "/p")
+	s.crawl("--exclude", "/p$")
+	assert.True(t, s.conditional["/"])
+	assert.Contains(t, s.crawl(), "/p")
+}
+
 func TestSinceNoticesAChangedSelectorOfTheSameName(t *testing.T) {
 	s := twoPages(t)
 	s.crawl("--select", "v=h1")

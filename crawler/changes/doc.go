@@ -11,8 +11,7 @@
 //
 // A [record.Writer] does that if it is given the tracker as its Since. Requests are conditional
 // where the old record allows it, and the old file says that its crawl finished: see [record.FinishedOf].
-// A page that answers
-// 304 shows no links, so every old URL is queued as soon as a seed has answered.
+// A page that answers 304 shows no links, so every old URL is queued as soon as a seed has answered.
 // They are queued as links, not as seeds: the scope, the limits and the rule on
 // secrets apply to them as to any other.
 //
@@ -37,6 +36,6 @@
 //   - Its old record lacks a wanted field, or its Markdown file is missing.
 //   - The recipe differs, or the page is a seed and not every page gets a record.
 //   - It was on the deepest level and the crawl now goes further, or assets are newly wanted.
-//   - The old file does not say that its crawl finished.
+//   - The old file does not say that its crawl finished, or that crawl followed links by other rules.
 //   - The crawl renders or archives its pages, or is asked to refetch them.
 package changes

@@ -25,9 +25,10 @@ func (t *Tracker) plan() {
 	goesDeeper := finished != nil && finished.Depth != nil && *finished.Depth <= deepest &&
 		(t.settings.MaxDepth == 0 || t.settings.MaxDepth > deepest)
 	wantsAssets := t.settings.Assets && !slices.ContainsFunc(t.entries, func(e entry) bool { return e.embedded })
+	otherRules := finished != nil && !finished.SameRules(&t.settings)
 	for e := range t.all() {
 		e.kind = t.kindOf(e)
-		if finished == nil || e.html && (wantsAssets || goesDeeper && int(e.depth) == deepest) {
+		if finished == nil || e.html && (wantsAssets || otherRules || goesDeeper && int(e.depth) == deepest) {
 			e.conditional = false
 		}
 		// Only a chain that is walked from its start shows a loop, or widens the scope for a seed.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/crawl/crawl/crawler"
 	"github.com/crawl/crawl/journal"
@@ -13,6 +14,22 @@ type Finished struct {
 	URLs int64 `json:"urls"`
 	// Depth is the crawl's depth limit, if it had one.
 	Depth *int `json:"depth,omitempty"`
+	// Rules is a hash of the other settings that decide which links are followed, unless they were the defaults.
+	Rules string `json:"rules,omitempty"`
+}
+
+// SameRules reports whether a crawl follows the links that the finished one did, depth and assets aside.
+func (f *Finished) SameRules(c *crawler.Crawler) bool { return f.Rules == rulesOf(c) }
+
+func rulesOf(c *crawler.Crawler) string {
+	describe := func(c *crawler.Crawler) string {
+		return fmt.Sprint(c.Scope, c.Include, c.Exclude, c.DropParams, c.KeepParams,
+			c.IgnoreRobots, c.IgnoreNoFollow, c.FollowTraps, c.OutsideAssets, c.Renderer != nil)
+	}
+	if rules := describe(c); rules != describe(&crawler.Crawler{}) {
+		return hashOf([]byte(rules))
+	}
+	return ""
 }
 
 // FinishedOf returns the mark for a run's last record, or nil if the crawl has not finished.
@@ -20,7 +37,7 @@ func FinishedOf(c *crawler.Crawler, stats crawler.Stats) *Finished {
 	if stats.End != crawler.Finished {
 		return nil
 	}
-	f := &Finished{URLs: stats.Done}
+	f := &Finished{URLs: stats.Done, Rules: rulesOf(c)}
 	if c.MaxDepth != 0 {
 		f.Depth = new(max(0, c.MaxDepth))
 	}
@@ -32,7 +49,7 @@ func seal(out *journal.File, f *Finished) error {
 	if f == nil || !out.Sealable {
 		return nil
 	}
-	value, _ := json.Marshal(f) // it holds only numbers
+	value, _ := json.Marshal(f) // it holds nothing that could fail
 	return out.Seal("finished", value)
 }
 
