@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"context"
 	"errors"
+	"math/bits"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,14 +34,21 @@ type Memory struct {
 	changed  wake.Signal
 }
 
-const recentBits = 18
+// recentBitsFor gives a limited crawl room for 256 links a page, so that one of a few pages starts cheaply.
+func recentBitsFor(limit int64) int {
+	const most = 18
+	if limit <= 0 {
+		return most
+	}
+	return min(most, bits.Len64(uint64(limit))+8)
+}
 
 // Start implements [Frontier]. The outputs are replaced.
 func (m *Memory) Start(_ context.Context, o Options) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.hosts == nil {
-		m.hosts, m.recent = map[string]*memoryHost{}, NewRecent(recentBits)
+		m.hosts, m.recent = map[string]*memoryHost{}, NewRecent(recentBitsFor(o.Limit))
 	} else if err := CheckSettings(m.options.Settings, o.Settings); err != nil {
 		return err
 	}

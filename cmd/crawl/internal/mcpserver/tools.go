@@ -20,6 +20,9 @@ import (
 
 const longestTitle, longestStub = 300, 500
 
+// mostHops is more URLs than any chain of redirects that is followed.
+const mostHops = 30
+
 func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 	spec, err := s.specFor(t)
 	if err != nil {
@@ -27,6 +30,7 @@ func (s *Server) readPage(ctx context.Context, t Target) (*answer, error) {
 	}
 	// A model can ask again, and would otherwise wait 15 s to hear of a 500.
 	spec.Task, spec.Scope, spec.Depth, spec.Retries = listing(), crawler.ScopeAny, new(0), new(0)
+	spec.MaxPages = new(mostHops)
 	a, failure := new(answer), errors.New("the redirects led to no page")
 	_, _, err = s.run(ctx, spec, io.Discard, crawler.Plugin{Process: func(_ context.Context, p *crawler.Page) error {
 		if p.Location != "" && p.Err == nil {
