@@ -148,3 +148,11 @@ func BenchmarkMarkdown(b *testing.B) {
 		}
 	}
 }
+
+func TestCodeInATableKeepsItsIndentation(t *testing.T) {
+	table := func(code string) string {
+		return markdownOf(t, "<main><table><tr><th>Task<th>Code<tr><td>Loop<td><pre>"+code+"</pre></table></main>")
+	}
+	assert.Contains(t, table("for x in y:\n<span>    go(x)</span>"), "```\nfor x in y:\n    go(x)\n```")
+	assert.Contains(t, table("go(x)"), "| Loop | `go(x)` |")
+}

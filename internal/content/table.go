@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -117,7 +118,7 @@ func (g *grid) isLayout(table *node) bool {
 	case len(g.columns) == 1:
 		return !isHeader(g.rows[0]) || len(g.rows) == 1 || table.holds&holdsPre != 0
 	case isHeader(g.rows[0]):
-		return false
+		return table.holds&holdsPre != 0 && slices.ContainsFunc(g.rows, func(r row) bool { return slices.ContainsFunc(r.cells, cell.hasIndentedCode) })
 	}
 	for _, row := range g.rows {
 		for _, c := range row.cells {
@@ -125,6 +126,35 @@ func (g *grid) isLayout(table *node) bool {
 			if isPane || c.holds&(holdsPre|holdsTable) != 0 || c.holdsSection() {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// hasIndentedCode reports whether a cell holds code whose meaning may lie in its spacing, which a row cannot keep.
+func (c cell) hasIndentedCode() bool {
+	if c.holds&(holdsPre|holdsTable) != holdsPre { // an inner table is judged by itself
+		return false
+	}
+	for pre := range c.src.Descendants() {
+		if pre.DataAtom == atom.Pre && isIndented(pre) {
+			return true
+		}
+	}
+	return false
+}
+
+func isIndented(pre *html.Node) bool {
+	var last byte
+	for n := range pre.Descendants() {
+		if n.DataAtom == atom.Pre { // which has its own turn
+			break
+		}
+		for i := 0; n.Type == html.TextNode && i < len(n.Data); i++ {
+			if last == '\n' && (n.Data[i] == ' ' || n.Data[i] == '\t') {
+				return true
+			}
+			last = n.Data[i]
 		}
 	}
 	return false
