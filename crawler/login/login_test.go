@@ -421,6 +421,7 @@ func TestAsksToSignIn(t *testing.T) {
 		"a redirect":              {crawler.Page{StatusCode: 302, Location: home + "users/sign_in"}, true},
 		"one to a host for that":  {crawler.Page{StatusCode: 302, Location: "https://login.example.com/x"}, true},
 		"a 401":                   {crawler.Page{StatusCode: 401}, true},
+		"an API's 401":            {crawler.Page{StatusCode: 401, Depth: 1, ContentType: "application/json"}, false},
 		"the form in place":       {crawler.Page{Body: []byte(signInBox)}, true},
 		"a 403 with the form":     {crawler.Page{StatusCode: 403, Body: []byte(article + signInBox)}, true},
 		"a wiki's refusal":        {crawler.Page{Body: []byte("<h1>Permission Denied</h1><h1>Login</h1>" + article + signInBox)}, true},
@@ -431,7 +432,7 @@ func TestAsksToSignIn(t *testing.T) {
 		"an outside link":         {crawler.Page{StatusCode: 401, Kind: crawler.KindOutside}, false},
 	} {
 		p := c.page
-		p.URL, p.StatusCode, p.ContentType = cmp.Or(p.URL, home+"a"), cmp.Or(p.StatusCode, http.StatusOK), "text/html"
+		p.URL, p.StatusCode, p.ContentType = cmp.Or(p.URL, home+"a"), cmp.Or(p.StatusCode, http.StatusOK), cmp.Or(p.ContentType, "text/html")
 		assert.Equal(t, c.want, AsksToSignIn(&p), name)
 	}
 }

@@ -25,8 +25,8 @@ func AsksToSignIn(p *crawler.Page) bool {
 		return false
 	case p.Location != "":
 		return namesSignIn(p.Location) || signInWords().MatchString(firstLabel(p.Location)) && firstLabel(p.Location) != firstLabel(p.URL)
-	case p.StatusCode == http.StatusUnauthorized:
-		return true
+	case p.StatusCode == http.StatusUnauthorized: // a site's API, which its pages link to, may want a token of everyone
+		return p.Depth == 0 || !strings.HasSuffix(p.ContentType, "json")
 	case !fetch.Successful(p.StatusCode) && p.StatusCode != http.StatusForbidden:
 		return false
 	}
