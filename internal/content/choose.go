@@ -27,6 +27,7 @@ func (s *survey) choose(title string) {
 		home = s.keepWhole(home)
 	} else {
 		s.fillHoles(home)
+		s.keepSeries()
 	}
 	if !isManual {
 		s.dropExtras()

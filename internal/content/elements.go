@@ -3,6 +3,8 @@ package content
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -89,6 +91,8 @@ const (
 	toggle
 	tab
 	panel
+	// dialog opens over the page, as terms of service or a size chart do.
+	dialog
 )
 
 func (e *element) read(n *html.Node) {
@@ -115,6 +119,10 @@ func (e *element) read(n *html.Node) {
 		case "aria-hidden":
 			if a.Val == "true" {
 				e.traits |= unspoken
+			}
+		case "aria-modal", "popover":
+			if a.Val != "false" {
+				e.traits |= dialog
 			}
 		case "aria-expanded":
 			e.traits |= toggle
@@ -143,7 +151,9 @@ func (e *element) readTag(linked bool) {
 	case atom.Input:
 		e.silent = e.silent || !strings.EqualFold(attr(e.Node, "type"), "checkbox")
 	case atom.Button:
-		e.silent = e.silent || e.traits&(toggle|tab) == 0 && !isLabelButton(e.Node)
+		e.silent = e.silent || e.traits&(toggle|tab) == 0 && !isLabelButton(e.Node) && !isInSentence(e.Node)
+	case atom.Dialog:
+		e.traits |= dialog
 	case atom.Label:
 		if hasClass(e.Parent, "tabbed-labels", "tabs") { // tabs made of radio buttons
 			e.traits |= tab
@@ -174,6 +184,8 @@ func (e *element) readRole(role string) {
 		e.traits |= tab
 	case "tabpanel":
 		e.traits |= panel
+	case "dialog", "alertdialog":
+		e.traits |= dialog
 	}
 }
 
@@ -257,6 +269,19 @@ func isLabelButton(button *html.Node) bool {
 		}
 	}
 	return false
+}
+
+// isInSentence reports whether a button is some words of a running text, such as a term that opens its definition.
+func isInSentence(button *html.Node) bool {
+	next := button.NextSibling
+	if next != nil && next.DataAtom == atom.Span {
+		next = next.FirstChild
+	}
+	if next == nil || next.Type != html.TextNode {
+		return false
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(next.Data))
+	return unicode.IsLower(first) || strings.ContainsRune(".,:;)", first)
 }
 
 func isPermalink(a *html.Node, href string) bool {

@@ -11,6 +11,7 @@ import (
 // open them. What a click would show is content; the rest is dropped.
 type folds struct {
 	hidden   []*node
+	dialogs  []*node
 	tabs     []*node // and their panels, in order
 	controls map[string]*node
 }
@@ -18,6 +19,9 @@ type folds struct {
 func (f *folds) note(n *node, controls string) {
 	if n.traits&hidden != 0 {
 		f.hidden = append(f.hidden, n)
+	}
+	if n.traits&dialog != 0 {
+		f.dialogs = append(f.dialogs, n)
 	}
 	if n.traits&(tab|panel) != 0 {
 		f.tabs = append(f.tabs, n)
@@ -33,8 +37,13 @@ func (f *folds) note(n *node, controls string) {
 	}
 }
 
-// settle drops what stays hidden, and moves each tab's label to its panel.
+// settle drops dialogs and what stays hidden, and moves each tab's label to its panel.
 func (f *folds) settle(root *node) {
+	f.dropHidden(root)
+	f.dropDialogs(root)
+}
+
+func (f *folds) dropHidden(root *node) {
 	if len(f.hidden)+len(f.tabs) == 0 {
 		return
 	}
@@ -51,6 +60,39 @@ func (f *folds) settle(root *node) {
 		}
 	}
 	root.sweep()
+}
+
+// dropDialogs spares one that may be the page itself, since it has the only heading, or there is little else.
+func (f *folds) dropDialogs(root *node) {
+	if len(f.dialogs) == 0 {
+		return
+	}
+	prose, holds := root.outsideDialogs()
+	for _, n := range f.dialogs {
+		n.dropped = n.dropped || prose > 2*shortText && n.holds&(holdsH1|holdsMain)&^holds == 0 && !n.opensWithDetails()
+	}
+	root.sweep()
+}
+
+// opensWithDetails reports whether a dialog is headed "Description" or the like, as a shop's drawers are.
+func (n *node) opensWithDetails() bool {
+	heading := n.opening()
+	return heading != nil && heading.chars < fewWords && lookUp(wordKinds, Text(heading.src)).has(details)
+}
+
+func (n *node) outsideDialogs() (prose int32, holds holding) {
+	switch {
+	case n.traits&dialog != 0 || n.chars == 0:
+		return 0, 0
+	case n.isOpaque() || n.tag == atom.A:
+		return n.prose(), n.holds
+	}
+	holds = n.own()
+	for c := range n.children() {
+		more, held := c.outsideDialogs()
+		prose, holds = prose+more, holds|held
+	}
+	return prose, holds
 }
 
 func (n *node) proseInView() (prose int32) {

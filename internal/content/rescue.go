@@ -28,6 +28,20 @@ func (s *survey) keepTables() {
 	}
 }
 
+// keepSeries keeps the doubtful members of a series of which half is kept, so that a list of cards has no gaps.
+func (s *survey) keepSeries() {
+	const fewCards = 4
+	kept := make([]float32, len(s.likes))
+	for i := range s.blocks {
+		kept[s.blocks[i].likes] += truth(s.blocks[i].kept)
+	}
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		series := &s.likes[b.likes]
+		b.kept = b.kept || b.chance > doubtful && series.groups >= fewCards && 2*kept[b.likes] >= series.count
+	}
+}
+
 // keepReplies keeps what is named a comment but is marked up as the page's opening text is: the page is a thread.
 func (s *survey) keepReplies() {
 	opening := slices.IndexFunc(s.blocks, func(b block) bool { return b.kept && b.stops > 0 && b.prose() > 2*fewWords && !b.isHeading() })

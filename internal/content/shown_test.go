@@ -73,6 +73,7 @@ func TestMarkdownSaysWhatThePageSays(t *testing.T) {
 			`<p><span class=a>Green tea</span><span class=b>$4</span><span class=c>In stock</span>, <span class=a>T</span><span class=b>ea</span> by <code><span class=a>get</span><span class=b>Tea</span></code>.`,
 			"Green tea $4 In stock, Tea by `getTea`."},
 		"a price that is spoken from a label": {`<p aria-label="now 4 dollars"><span aria-hidden=true>$4</span> a tin<span class=d-none>unseen</span>.`, "$4 a tin."},
+		"a button in a sentence":              {`<p><button>Sencha</button><span>: mild.</span> Try <button>matcha</button> too. <button>Buy</button> Enjoy.`, "Sencha: mild. Try matcha too. Enjoy."},
 		"a button after a heading":            {`<h2>Steeping <button>Copy link</button></h2><p>Wait.`, "## Steeping\n\nWait."},
 		"headings that label cells": {
 			`<table><tr><td><h4>Leaf</h4><td><h4>Heat</h4><tr><td>Green<td>80</table>`, "|  |  |\n| --- | --- |\n| **Leaf** | **Heat** |\n| Green | 80 |"},
@@ -114,6 +115,25 @@ func TestContentIsFoundWhereverItIs(t *testing.T) {
 				assert.Equal(t, "# Tea"+markdown, got)
 			})
 		}
+	}
+}
+
+func TestALongDialogIsLeftOutUnlessItIsThePage(t *testing.T) {
+	short, shortMarkdown := story(4)
+	long, longMarkdown := story(40)
+	terms := strings.ReplaceAll(long, "kettle", "contract")
+	for _, dialog := range []string{"dialog", "div role=dialog", "div aria-modal=true", "div popover"} {
+		got, err := pageOf(t, "<div><h1>Tea</h1>"+short+"</div><"+dialog+"><h1>Terms</h1>"+terms).Markdown(resolve)
+		require.NoError(t, err)
+		assert.Equal(t, "# Tea"+shortMarkdown, got, dialog)
+	}
+	for name, page := range map[string]string{
+		"a story over its index": "<div>" + strings.ReplaceAll(short, "kettle", "teaser") + "</div><div role=dialog><article><h1>Tea</h1>" + long,
+		"a shop's drawer":        "<main><h1>Tea</h1>" + strings.ReplaceAll(short, "kettle", "pot") + "<div role=dialog><h2>Description</h2>" + long,
+	} {
+		got, err := pageOf(t, page).Markdown(resolve)
+		require.NoError(t, err)
+		assert.Contains(t, got, longMarkdown, name)
 	}
 }
 
