@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -187,18 +186,6 @@ func TestAMembersOnlySectionCostsLittle(t *testing.T) {
 	assert.Equal(t, map[int]int64{200: 2, 403: 200}, o.stats.Statuses)
 	assert.Less(t, len(o.Requests()), 500)
 	assert.Less(t, o.took, 8*second)
-}
-
-func TestAHostThatFailsAtRandomIsNotSlowedWithoutEnd(t *testing.T) {
-	dice := rand.New(rand.NewPCG(1, 2))
-	o := simulate(t, crawler.Crawler{}, Site{"*": After(10*time.Millisecond, func(w http.ResponseWriter, r *http.Request) {
-		if dice.IntN(5) == 0 {
-			w.WriteHeader(http.StatusTooManyRequests)
-		}
-		Tree(1000)(w, r)
-	})})
-	assert.Equal(t, map[int]int64{200: 1000}, o.stats.Statuses)
-	assert.Less(t, o.took, 10*time.Minute)
 }
 
 func TestTheLearnedPaceOutlivesItsRun(t *testing.T) {

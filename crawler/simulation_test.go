@@ -33,6 +33,10 @@ type server struct {
 	outageStatus int
 	// broken pages always answer with a status. They are leaves, so no other page lies behind one.
 	broken map[int]int
+	// A share of the requests fails at random with flakyStatus, whatever the pace.
+	flaky       float64
+	flakyStatus int
+	dice        *rand.Rand
 
 	mu                         sync.Mutex
 	tokens                     float64
@@ -48,6 +52,9 @@ func (s *server) statusFor(r *http.Request, now time.Time) (status int, up bool)
 	}
 	if now.Before(s.outageEnd) {
 		return s.outageStatus, s.outageStatus != 0
+	}
+	if s.flaky > 0 && s.dice.Float64() < s.flaky {
+		return s.flakyStatus, s.flakyStatus != 0
 	}
 	if s.rate > 0 && (r.Method != http.MethodHead || !s.cachesHead) {
 		switch {
@@ -101,8 +108,8 @@ func TestNoPageIsLostToLimitersOutagesOrBrokenURLs(t *testing.T) {
 		dice := rand.New(rand.NewPCG(seed, 1))
 		s := &server{pages: 10 + dice.IntN(90), latency: time.Duration(1+dice.IntN(oneOf(dice, 5, 100, 800))) * time.Millisecond, broken: map[int]int{}}
 		if dice.IntN(4) > 0 {
-			s.rate, s.burst, s.refusal = oneOf(dice, 0.2, 1, 2, 5, 10, 30, 100), oneOf(dice, 1.0, 2, 5, 20), oneOf(dice, 403, 429, 503)
-			s.cachesHead = dice.IntN(8) == 0 && s.rate >= 1 && s.refusal != 403
+			s.rate, s.burst, s.refusal = oneOf(dice, 0.2, 1, 2, 5, 10, 30, 100), oneOf(dice, 1.0, 2, 5, 20), oneOf(dice, 403, 429, 503, 430)
+			s.cachesHead = dice.IntN(8) == 0 && s.rate >= 1 && (s.refusal == 429 || s.refusal == 503)
 			if s.refusal == 429 {
 				s.retryAfter, s.window = oneOf(dice, "", "", "1", "7"), oneOf(dice, 0, 0, 10*second)
 			}
@@ -136,6 +143,20 @@ func TestThePaceSettlesNearALimitersRate(t *testing.T) {
 					assert.Less(t, s.refusals, s.requests/10, name)
 				}
 			}
+		}
+	}
+}
+
+func TestAHostThatFailsAtRandomIsNotSlowedWithoutEnd(t *testing.T) {
+	for _, c := range []struct {
+		status int
+		share  float64
+	}{{500, 0.03}, {502, 0.1}, {0, 0.1}, {429, 0.1}, {429, 0.4}} {
+		for seed := range uint64(3) {
+			s := &server{pages: 400, latency: 50 * time.Millisecond, flaky: c.share, flakyStatus: c.status, dice: rand.New(rand.NewPCG(seed, 2))}
+			o := s.crawl(t, crawler.Crawler{})
+			failures := time.Duration(s.requests - s.served)
+			assert.Less(t, o.took, time.Duration(s.requests)*s.latency+failures*4*second, c)
 		}
 	}
 }

@@ -82,12 +82,13 @@ func outcomeOf(resp *fetch.Response, err error, originServed bool) event {
 // mayPass reports whether a status is one that a limiter or an outage gives.
 func mayPass(status int) bool {
 	switch status {
-	case http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooManyRequests:
+	case http.StatusForbidden, http.StatusRequestTimeout, http.StatusTeapot, http.StatusTooManyRequests:
 		return true
 	case http.StatusNotImplemented, http.StatusHTTPVersionNotSupported:
 		return false
 	}
-	return status/100 == 5
+	// Some limiters have a number of their own, such as 420, 430 or 999.
+	return status/100 == 5 || status > http.StatusBadRequest && http.StatusText(status) == ""
 }
 
 // busy reports whether a status is worth retrying even where nothing can tell whose fault it is.

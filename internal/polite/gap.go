@@ -1,6 +1,9 @@
 package polite
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// After one episode, which may have been an outage, the gap is at most firstGap. Each
@@ -12,10 +15,11 @@ const (
 	// margin, which keeps refusals to about one in forty. Past it, the limit has probably gone.
 	margin                 = 0.1
 	slowEasing, fastEasing = 0.004, 0.02
-	// fewSuccesses between two episodes say that the gap is far too short, or that slowing does not help.
+	// fewSuccesses between two episodes say that the gap is far too short.
 	fewSuccesses = 5
-	// futileEpisodes of those in a row show that it does not: the host fails at random.
-	futileEpisodes = 6
+	// A limiter's rate measures much the same each time. On a host that fails at random the measure only
+	// follows our own gap, so the gap is learned afresh once it has drifted by this factor.
+	drift = 1.5
 	// widenAfter is how many successes earn one more open request.
 	widenAfter = 25
 )
@@ -38,7 +42,8 @@ type history struct {
 		length time.Duration
 	}
 	successes int // since that episode
-	futile    int
+	// fastest is the shortest gap that the host has sustained from one episode through the next.
+	fastest time.Duration
 	// misled says that a URL has worked after two probes had blamed it.
 	misled    bool
 	lastTries int
@@ -66,17 +71,12 @@ func (p pace) afterEpisode(since time.Time, e *event, policy policy) pace {
 	}
 	length := e.began.Sub(since)
 	refused := max(p.Gap, p.latency/time.Duration(width)+policy.delay, leastGap) // the spacing that was too short
-	if p.futile = (p.futile + 1) % (2 * futileEpisodes); p.successes >= 3*fewSuccesses {
-		p.futile = 0
-	}
-	switch {
-	case p.episode.since.IsZero():
+	if p.episode.since.IsZero() {
 		p.Gap = max(scale(refused, 1+2*margin), min(length/gapGrowth, firstGap))
-	case p.futile >= futileEpisodes:
-		p.Gap, p.Limit = p.Gap/2, 0
-	default:
+	} else {
 		// A limiter had no room at either episode, so the rate between them is its own, unless a back-off was longer than it needed.
-		limit := min(since.Sub(p.episode.since)/time.Duration(max(1, p.successes)), length+refused, gapGrowth*max(p.Gap, firstGap))
+		successes := time.Duration(max(1, p.successes))
+		limit := min(since.Sub(p.episode.since)/successes, length+refused, gapGrowth*max(p.Gap, firstGap))
 		if p.successes >= fewSuccesses && p.Failures <= 2 && p.Gap > 0 && p.Limit == 0 { // the gap has eased to just under the limit
 			limit = min(limit, scale(refused, 1+1.5*margin))
 		}
@@ -84,6 +84,10 @@ func (p pace) afterEpisode(since time.Time, e *event, policy policy) pace {
 		p.Gap, p.Limit, p.LimitStatus = min(scale(limit, 1+margin), maxDelay), limit, p.status
 		if p.successes < fewSuccesses {
 			p.Limit = 0 // too few to measure it by
+		}
+		sustained := e.began.Sub(p.episode.since) / successes // never less than a limiter's own gap
+		if p.fastest = min(cmp.Or(p.fastest, sustained), sustained); limit > scale(p.fastest, drift) {
+			p.Gap, p.Limit, p.fastest = 0, 0, 0
 		}
 	}
 	if policy.width > 1 {
