@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -68,6 +71,13 @@ func calendar() Site {
 	})
 }
 
+// dated is a calendar whose URLs do not show the date that its pages do.
+func dated(layout string) Site {
+	return made(func(_ *http.Request, n int) (string, []string) {
+		return "<meta charset=utf-8>" + time.Date(2026, time.Month(n), 1, 0, 0, 0, 0, time.UTC).Format(layout), []string{fmt.Sprint("/?n=", n+1)}
+	})
+}
+
 // shop has 40 products behind 14 filters, in any combination.
 var shop = made(func(r *http.Request, n int) (text string, links []string) {
 	if r.URL.Path == "/product" {
@@ -103,6 +113,45 @@ func TestACrawlEndsOnASiteThatMakesUpURLs(t *testing.T) {
 			return "", []string{"/join?next=" + back, "/in/enter?next=" + back}
 		}), "/in/enter"},
 		"relative links": {made(func(*http.Request, int) (string, []string) { return "", strings.Fields("a/ b/ c/ d/ e/") }), "/e/"},
+		"a session id for a folder": {made(func(r *http.Request, _ int) (_ string, links []string) {
+			for n := range 9 {
+				links = append(links, fmt.Sprintf("/(S(%s7))/p%d.aspx", prose(int(visits.Add(1)))[3:15], n))
+			}
+			return path.Base(r.URL.Path), links
+		}), "/(S("},
+		"a return address in base64": {made(func(r *http.Request, _ int) (string, []string) {
+			sum := sha256.Sum256([]byte(r.URL.Path))
+			back := "/uenc/" + base64.URLEncoding.EncodeToString(sum[:18])
+			return "", []string{"/login" + back, "/compare" + back}
+		}), "/compare/"},
+		"ids that redirect to ids": {Site{"*": func(w http.ResponseWriter, r *http.Request) {
+			id := func() string { return fmt.Sprintf("%016x", visits.Add(1)) }
+			if strings.HasPrefix(r.URL.Path, "/go/") {
+				Reply(302, "", "Location", "/to/"+id())(w, r)
+			} else {
+				Links("/go/"+id(), "/go/"+id())(w, r)
+			}
+		}}, "/to/"},
+		"filters in Russian, with tallies": {made(func(r *http.Request, _ int) (text string, links []string) {
+			for _, word := range strings.Fields("красный синий белый чёрный хлопок шерсть лён шёлк новый скидка муж жен дет зима") {
+				chosen := r.URL.Query()
+				if chosen.Has(word) {
+					text += "«" + strings.ToUpper(word) + "» "
+				}
+				chosen.Set(word, "on")
+				links = append(links, "/?"+chosen.Encode())
+			}
+			return fmt.Sprintf("%s<p>Все (%d)", text, crc32.ChecksumIEEE([]byte(text))), links
+		}), "/?"},
+		"months by their number": {dated("January 2006"), "/?n=9"},
+		"months in Japanese":     {dated("2006年1月の予定"), "/?n=9"},
+		"dates in figures":       {dated("Week of 01/01/2006"), "/?n=9"},
+		"a list that repeats its last page, with a request's id": {made(func(_ *http.Request, n int) (string, []string) {
+			return fmt.Sprintf("Showing %d to %d%sRay %012xf", n, n+20, prose(min(n, 400)), visits.Add(1)), []string{fmt.Sprint("/?n=", n+20)}
+		}), "/?n=400"},
+		"a missing page that quotes its path": {made(func(r *http.Request, _ int) (string, []string) {
+			return "<title>No " + r.URL.Path + "</title>", strings.Fields("a/ b/ c/ d/")
+		}), "/d/"},
 		"empty pages of list": {made(func(_ *http.Request, n int) (string, []string) {
 			return prose(min(n, 99)), []string{fmt.Sprint("/?n=", n+1)}
 		}), "/?n=99"},
@@ -126,7 +175,10 @@ func TestASiteThatIsOnlyLargeIsCrawledWhole(t *testing.T) {
 		"an archive": func(_ *http.Request, n int) (string, []string) { return prose(n), next(n) },
 		"readings":   func(_ *http.Request, n int) (string, []string) { return fmt.Sprint("Level: ", n*7919%100_003), next(n) },
 		"a gallery":  func(_ *http.Request, n int) (string, []string) { return fmt.Sprintf("<img src=/%d.jpg>", n), next(n) },
-		"long gaps":  func(_ *http.Request, n int) (string, []string) { return prose(n / 250), next(n) },
+		"episodes": func(_ *http.Request, n int) (string, []string) {
+			return fmt.Sprintf("<video src=//cdn/%d.mp4></video>", n), next(n)
+		},
+		"long gaps": func(_ *http.Request, n int) (string, []string) { return prose(n / 250), next(n) },
 		"look-alike items in lists": func(r *http.Request, n int) (_ string, links []string) {
 			if r.URL.Path == "/" && n < size/3-1 {
 				links = next(n)
@@ -140,6 +192,16 @@ func TestASiteThatIsOnlyLargeIsCrawledWhole(t *testing.T) {
 		assert.Equal(t, map[int]int64{200: size}, simulate(t, crawler.Crawler{}, made(page)).stats.Statuses, name)
 	}
 	assert.Len(t, simulate(t, crawler.Crawler{}, Site{"*": Tree(1500)}).Pages(), 1500, "pages that are alike, but mostly leaves")
+}
+
+func TestTheFoldersOfAnArchiveThatIsFiledByDateAreNoTrap(t *testing.T) {
+	site := made(func(r *http.Request, _ int) (_ string, links []string) {
+		for i := range []int{5, 12, 10, 2, 0}[strings.Count(r.URL.Path, "/")-1] {
+			links = append(links, fmt.Sprintf("%02d/", i))
+		}
+		return "<title>Index of " + r.URL.Path + "</title>03-Jan-2024 12:00", links
+	})
+	assert.Equal(t, map[int]int64{200: 1 + 5 + 60 + 600 + 1200}, simulate(t, crawler.Crawler{}, site).stats.Statuses)
 }
 
 const fence = `<meta name=robots content="noindex,nofollow">`

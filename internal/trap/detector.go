@@ -114,7 +114,7 @@ func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 		return Unread, true
 	}
 	links := slices.DeleteFunc(p.Links(), func(link string) bool { return urls.Host(link) != urls.Host(p.URL) })
-	leadsOut := d.addContent(linkWords(p.URL, links, &own))
+	leadsOut := d.addContent(linkWords(p.URL, links, &own)) || listsFolder(p, links)
 	stale = stale && !leadsOut
 	c := classOf(familiar, p.From)
 	d.count(f, c, reading{familiar: familiar, stale: stale, feeds: d.addLinks(f, links), fenced: fenced}.step(c))
@@ -127,10 +127,11 @@ func (d *Detector) Observe(p *Page) (_ Source, changed bool) {
 	return News, true
 }
 
-// addLinks reports whether any link is a new one into the family, or into another that is under watch.
+// addLinks reports whether any link is a new one into the family, into another that is under watch, or with a new id.
 func (d *Detector) addLinks(f *family, links []string) (feeds bool) {
 	for _, link := range links {
-		feeds = d.Links.add(xxh3.HashString(urls.Target(link)), linkBytes) && (FamilyOf(link) == f.Name || d.find(link) != nil) || feeds
+		feeds = d.Links.add(xxh3.HashString(urls.Target(link)), linkBytes) &&
+			(FamilyOf(link) == f.Name || d.find(link) != nil || hasRandomWord(urls.Target(link))) || feeds
 	}
 	return feeds
 }

@@ -3,8 +3,8 @@ package trap
 import (
 	"bytes"
 	"iter"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -13,53 +13,10 @@ import (
 	"github.com/crawl/crawl/internal/urls"
 )
 
-const (
-	// near is how far from a number in its URL a page counts, as in "next: 2027" or a row of page numbers.
-	near = 10
-	// shortBlock is the most bytes of a block that is read word by word. A longer one is prose, which stands as it is.
-	shortBlock = 200
-)
+// media are the tags whose source may be all that a page has to show.
+var media = [...]string{"<img", "<video", "<audio", "<source", "<iframe"}
 
-var (
-	dateWords = strings.Fields(`january february march april may june july august september october november december
-		jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun`)
-	// clockWords mark a block whose numbers change with each request.
-	clockWords = strings.Fields(`generated rendered served loaded seconds sec secs ms queries visitor visitors visits hits views online utc gmt`)
-)
-
-// ownWords are those of a page's URL, which are no news on that page.
-type ownWords struct {
-	words   []string
-	numbers []int
-}
-
-func ownWordsOf(link string) (own ownWords) {
-	for word := range wordsOf(urls.Target(link)) {
-		if n, err := strconv.Atoi(word); err == nil {
-			own.numbers = append(own.numbers, n)
-		}
-		if !slices.Contains(own.words, word) {
-			own.words = append(own.words, word)
-		}
-	}
-	return own
-}
-
-func (own *ownWords) has(word []byte) bool {
-	if isDigit(word[0]) {
-		n, err := strconv.Atoi(string(word))
-		if err == nil && slices.ContainsFunc(own.numbers, func(m int) bool { return n >= m-near && n <= m+near }) {
-			return true
-		}
-	}
-	return among(own.words, word)
-}
-
-func among(words []string, word []byte) bool {
-	return slices.ContainsFunc(words, func(w string) bool { return w == string(word) })
-}
-
-// blocksOf yields a hash for each image of a page, and for each piece of text between two tags.
+// blocksOf yields a hash for each image or recording of a page, and for each piece of text between two tags.
 func blocksOf(body []byte, own *ownWords) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		var scratch []byte
@@ -71,7 +28,7 @@ func blocksOf(body []byte, own *ownWords) iter.Seq[uint64] {
 					return
 				}
 			}
-			if hasPrefixFold(rest, "<img") {
+			if slices.ContainsFunc(media[:], func(tag string) bool { return hasPrefixFold(rest, tag) }) {
 				src, _ := scan.AttrValue(rest, 0, "src")
 				if path, _, _ := bytes.Cut(src, []byte("?")); !yield(xxh3.Hash(path)) {
 					return
@@ -100,35 +57,17 @@ func hasPrefixFold(b []byte, prefix string) bool {
 	return len(b) >= len(prefix) && b[1]|0x20 == prefix[1]|0x20 && bytes.EqualFold(b[:len(prefix)], []byte(prefix))
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isWordByte(c byte) bool { return c >= 0x80 || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-// appendWords appends the words of a block that could be news.
-func (own *ownWords) appendWords(kept, text []byte) []byte {
-	if len(text) > shortBlock && !bytes.ContainsAny(text, "%=/") { // but not if it may quote a URL
-		return append(kept, text...)
+// listsFolder reports whether a page is a server's list of a folder: its title is its path, and it leads further in.
+// The lists of an archive that is filed by date are all alike, and there may be thousands before the first file.
+func listsFolder(p *Page, links []string) bool {
+	if !strings.HasSuffix(p.URL, "/") || strings.Contains(p.URL, "?") || repeatsAFolder(urls.Target(p.URL)) {
+		return false
 	}
-	isClock := false
-	for i := 0; i < len(text); i++ {
-		start := len(kept)
-		for ; i < len(text) && isWordByte(text[i]); i++ {
-			kept = append(kept, text[i]|0x20)
-		}
-		if text[min(i, len(text)-1)] == '%' {
-			i += len("3F")
-		}
-		word := kept[start:]
-		if len(word) == 0 {
-			continue
-		}
-		isClock = isClock || among(clockWords, word) || isDigit(word[0]) && i+1 < len(text) && text[i] == ':' && isDigit(text[i+1])
-		if own.has(word) || among(dateWords, word) {
-			kept = kept[:start]
-		}
-	}
-	if isClock {
-		return slices.DeleteFunc(kept, isDigit)
-	}
-	return kept
+	path, _ := url.PathUnescape(strings.TrimSuffix(urls.Target(p.URL), "/"))
+	_, title, _ := bytes.Cut(p.Body, []byte("<title>"))
+	title, _, _ = bytes.Cut(title, []byte("<"))
+	return path != "" && bytes.Contains(title, []byte(path)) &&
+		slices.ContainsFunc(links, func(link string) bool {
+			return strings.HasPrefix(link, p.URL) && strings.HasSuffix(link[len(p.URL):], "/")
+		})
 }

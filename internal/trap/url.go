@@ -13,8 +13,12 @@ import (
 	"github.com/crawl/crawl/internal/urls"
 )
 
-// maxEscapes bounds the layers of escapes that are taken off a URL, as each nested return address adds one.
-const maxEscapes = 32
+const (
+	// maxEscapes bounds the layers of escapes that are taken off a URL, as each nested return address adds one.
+	maxEscapes = 32
+	// shortestID is the length from which a word with a digit is taken for an id.
+	shortestID = 8
+)
 
 var digits = regexp.MustCompile(`[0-9]+`)
 
@@ -25,12 +29,20 @@ func FamilyOf(link string) string {
 	if repeatsAFolder(path) { // as relative links do on a site that answers every path
 		family = "/**"
 	} else if folder, _, ok := strings.Cut(path[1:], "/"); ok {
-		family = "/" + blankNumbers(folder[:min(len(folder), 64)]) + "/*"
+		family = "/" + nameOf(folder) + "/*"
 	}
 	if hasQuery {
 		family += "?"
 	}
 	return family
+}
+
+// nameOf blanks what may differ within a family: a folder's numbers, or all of it if it holds a session id.
+func nameOf(folder string) string {
+	if len(folder) >= shortestID && (isBase64(folder) || hasRandomWord(folder)) {
+		return "*"
+	}
+	return blankNumbers(folder[:min(len(folder), 64)])
 }
 
 func repeatsAFolder(path string) bool {
@@ -58,7 +70,7 @@ func blankNumbers(text string) string {
 	return digits.ReplaceAllString(text, "N")
 }
 
-// wordsOf yields the words and numbers of a part of a URL, in lower case.
+// wordsOf yields the words and numbers of a part of a URL, in lower case. It passes over base64, whose pieces would be new every time.
 func wordsOf(escaped string) iter.Seq[string] {
 	for range maxEscapes {
 		plain, err := url.QueryUnescape(escaped)
@@ -67,12 +79,46 @@ func wordsOf(escaped string) iter.Seq[string] {
 		}
 		escaped = plain
 	}
-	return strings.FieldsFuncSeq(strings.ToLower(escaped), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	return func(yield func(string) bool) {
+		for part := range strings.FieldsFuncSeq(escaped, func(c rune) bool { return !isWordRune(c) && c != '-' && c != '_' }) {
+			if isBase64(part) {
+				continue
+			}
+			for word := range strings.FieldsFuncSeq(strings.ToLower(part), func(c rune) bool { return !isWordRune(c) }) {
+				if !yield(word) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isWordRune(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }
+
+// isBase64 goes by how often a capital stands within a word.
+func isBase64(text string) bool {
+	const shortest, oneIn = 16, 8
+	inner := 0
+	for i := 1; i < len(text); i++ {
+		if 'A' <= text[i] && text[i] <= 'Z' && text[i-1] != '-' && text[i-1] != '_' {
+			inner++
+		}
+	}
+	return len(text) >= shortest && oneIn*inner >= len(text) && text != strings.ToUpper(text)
+}
+
+func hasRandomWord(text string) bool {
+	for word := range wordsOf(text) {
+		if looksRandom(word) {
+			return true
+		}
+	}
+	return false
 }
 
 // looksRandom is true of a session id or a time stamp, which is new every time and so says nothing.
 func looksRandom(word string) bool {
-	return len(word) >= 8 && strings.ContainsAny(word, "0123456789")
+	return len(word) >= shortestID && strings.ContainsAny(word, "0123456789")
 }
 
 // termsOf returns a hash for each word of a URL in its place: behind the word before it in the path, or in its parameter.
