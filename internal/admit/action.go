@@ -46,10 +46,14 @@ var (
 	token  = regexp.MustCompile(`nonce|csrf|xsrf|token$|^(sectok|sesskey|form_key|formhash|logout_hash)$`)
 	// cursor is a token that only says where a list goes on.
 	cursor = regexp.MustCompile(`page|paging|pagination|next|prev|continu|cursor|skip`)
-	// Joomla's token is a parameter's name, and phpBB's is eight digits named hash.
+	// Joomla's token is a parameter's name. Others are known by their length: phpBB's is eight digits named hash.
 	joomlaToken = regexp.MustCompile(`^[0-9a-f]{32}=1$`)
-	phpBBToken  = regexp.MustCompile(`^hash=[0-9a-f]{8}$`)
+	hexToken    = regexp.MustCompile(`^(hash=[0-9a-f]{8}|auth=[0-9a-f]{32,})$`)
 	identifier  = regexp.MustCompile(`^(\d+|[0-9a-f-]{24,36})$`)
+	// A name such as deleteUser may head a page of a manual, so it acts only as a script or before an id.
+	verbAndObject = regexp.MustCompile(`^(delete|remove|destroy|approve|unsubscribe)_?[a-z_]{3,}$`)
+	idFollows     = regexp.MustCompile(`(?i)^(/\d+($|[/?])|/?\?(.*&)?\w*id=)`)
+	marksRead     = regexp.MustCompile(`^mark[-_]?(all[-_]?)?(as[-_]?)?(un)?read$`)
 )
 
 // A span is a range of a URL.
@@ -109,7 +113,8 @@ func signsOf(link string) (signs []span) {
 	for segment := range strings.SplitSeq(path, "/") {
 		word := plain(segment)
 		isTopic := topicFolders[previous] && rest == segment
-		if segmentActs(word, previous) && (!isTopic || strings.Contains(word, ":")) {
+		isCall := verbAndObject.MatchString(word) && idFollows.MatchString(link[at+len(segment):])
+		if isCall || segmentActs(word, previous) && (!isTopic || strings.Contains(word, ":")) {
 			signs = append(signs, span{at, at + len(segment)})
 		}
 		previous, rest, at = word, rest[min(len(rest), len(segment)+1):], at+len(segment)+1
@@ -135,7 +140,10 @@ func segmentActs(segment, previous string) bool {
 	if ending := path.Ext(segment); scriptEndings[ending] {
 		// WordPress lists posts at edit.php, and makes a draft at post-new.php.
 		name := strings.TrimSuffix(segment, ending)
-		return name != "edit" && verbs[name] || name == "post-new" || destroys(name)
+		return name != "edit" && verbs[name] || name == "post-new" || destroys(name) || verbAndObject.MatchString(name)
+	}
+	if marksRead.MatchString(segment) {
+		return true
 	}
 	if identifier.MatchString(previous) {
 		words := wordsOf(segment)
@@ -165,7 +173,7 @@ func parameterActs(pair string) bool {
 
 func isToken(pair string) bool {
 	name, value, _ := strings.Cut(pair, "=")
-	return value != "" && token.MatchString(name) && !cursor.MatchString(name) || joomlaToken.MatchString(pair) || phpBBToken.MatchString(pair)
+	return value != "" && token.MatchString(name) && !cursor.MatchString(name) || joomlaToken.MatchString(pair) || hexToken.MatchString(pair)
 }
 
 func isVerb(word string) bool { return verbs[word] }

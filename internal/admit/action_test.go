@@ -23,7 +23,8 @@ func TestLinksThatActAreKnown(t *testing.T) {
 		"phpBB":    `/viewforum.php?f=2&hash=1a2b3c4d /index.php?mark=forums /posting.php?mode=soft_delete&p=3 /ucp.php?mode=delete_cookies`,
 		"Django":   `/admin/shop/item/7/delete/ /a?csrfmiddlewaretoken=x /orders/7/cancel/`,
 		"Rails":    `/posts/7/edit /users/sign_out /posts/7?_method=DELETE /posts/7/toggle /users/7/approve_account /a?authenticity_token=x`,
-		"others":   `/list?unsubscribe=1 /items/7/%44elete /x?what=Delete /tag/delete/7 /a.cgi?id=1;action=delete`,
+		"others": `/list?unsubscribe=1 /items/7/%44elete /x?what=Delete /tag/delete/7 /a.cgi?id=1;action=delete
+			/deletePost.php /Posts/DeletePost/3 /removeUser?userId=3 /inbox/mark-all-read /notes/7/mark_as_read /vote?auth=0123456789abcdef0123456789abcdef`,
 	} {
 		for target := range strings.FieldsSeq(targets) {
 			assert.True(t, Acts("http://a"+target, false, nil), "%s: %s", software, target)
@@ -35,7 +36,8 @@ func TestPagesThatOnlySpeakOfActingAreFetched(t *testing.T) {
 	for target := range strings.FieldsSeq(`/ /docs/sql-delete.html /blog/how-to-remove-stains /search?q=delete /tag/spam /tag/delete/
 		/list?page=2&sort=name /docs/install /wiki/Block /index.php?title=Delete /index.php?title=Tea&action=history /u/blogout
 		/wp-admin/edit.php?post_type=page /wp-admin/edit-comments.php /items?pageToken=Cg4 /doku.php?id=start&do=index&sectok=
-		/2024/05/remove-stains /2024/05/post /watch?v=abc /editorial /a?mode=list /a?action=view /?s=edit`) {
+		/2024/05/remove-stains /2024/05/post /watch?v=abc /editorial /a?mode=list /a?action=view /?s=edit
+		/api/DeleteObject /deleted.php /blog/remove-stains/2 /docs?auth=basic`) {
 		assert.False(t, Acts("http://delete"+target, false, nil), target)
 	}
 }
