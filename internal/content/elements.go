@@ -152,10 +152,14 @@ func (e *element) readTag(linked bool) {
 		e.silent = e.silent || !strings.EqualFold(attr(e.Node, "type"), "checkbox")
 	case atom.Button:
 		e.silent = e.silent || e.traits&(toggle|tab) == 0 && !isLabelButton(e.Node) && !isInSentence(e.Node)
+	case atom.Div:
+		if label := previousElement(e.Node); label != nil && isRadioTab(label) {
+			e.traits |= panel
+		}
 	case atom.Dialog:
 		e.traits |= dialog
 	case atom.Label:
-		if hasClass(e.Parent, "tabbed-labels", "tabs") { // tabs made of radio buttons
+		if hasClass(e.Parent, "tabbed-labels", "tabs") || isRadioTab(e.Node) { // tabs made of radio buttons
 			e.traits |= tab
 		}
 	case atom.A:
@@ -220,6 +224,9 @@ func (e *element) readClasses(classes string) {
 		case "ln", "lnt", "linenos", "lineno", "linenodiv", "gutter", "gl", "blob-num", "hljs-ln-numbers", "select-none":
 			e.silent = e.silent || isNumbering(e.Node)
 		default:
+			if strings.HasPrefix(class, "language-") && hasClass(e.Parent, "blocks") { // VitePress's group of listings
+				e.traits |= panel
+			}
 			e.silent = e.silent || namesLineNumbers(class) && e.role != atom.Pre && e.role != atom.Code && isNumbering(e.Node)
 		}
 	}
@@ -271,7 +278,20 @@ func isLabelButton(button *html.Node) bool {
 	return false
 }
 
+// isRadioTab reports whether an element is the label between a radio button and the panel that it shows.
+func isRadioTab(n *html.Node) bool {
+	if n.DataAtom != atom.Label {
+		return false
+	}
+	button, next := previousElement(n), n.NextSibling
+	if next != nil && next.Type == html.TextNode {
+		next = next.NextSibling
+	}
+	return button != nil && attr(button, "type") == "radio" && next != nil && next.DataAtom == atom.Div
+}
+
 // isInSentence reports whether a button is some words of a running text, such as a term that opens its definition.
+// Text that merely follows one, as a command follows its Copy button, does not count.
 func isInSentence(button *html.Node) bool {
 	next := button.NextSibling
 	if next != nil && next.DataAtom == atom.Span {
@@ -281,7 +301,9 @@ func isInSentence(button *html.Node) bool {
 		return false
 	}
 	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(next.Data))
-	return unicode.IsLower(first) || strings.ContainsRune(".,:;)", first)
+	before := button.PrevSibling
+	return strings.ContainsRune(".,:;)", first) && (len(next.Data) == 1 || next.Data[1] == ' ') ||
+		unicode.IsLower(first) && before != nil && before.Type == html.TextNode && visibleBytes(before.Data) > 0
 }
 
 func isPermalink(a *html.Node, href string) bool {

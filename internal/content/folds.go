@@ -63,21 +63,26 @@ func (f *folds) dropHidden(root *node) {
 }
 
 // dropDialogs spares one that may be the page itself, since it has the only heading, or there is little else.
+// It also spares one that is headed "Description" or the like, as a shop's drawers are.
 func (f *folds) dropDialogs(root *node) {
 	if len(f.dialogs) == 0 {
 		return
 	}
 	prose, holds := root.outsideDialogs()
 	for _, n := range f.dialogs {
-		n.dropped = n.dropped || prose > 2*shortText && n.holds&(holdsH1|holdsMain)&^holds == 0 && !n.opensWithDetails()
+		says := n.openingKinds()
+		mayBePage := n.holds&(holdsH1|holdsMain)&^holds != 0 && says&(1<<popup|1<<footer) == 0
+		n.dropped = n.dropped || prose > 2*shortText && !mayBePage && !says.has(details)
 	}
 	root.sweep()
 }
 
-// opensWithDetails reports whether a dialog is headed "Description" or the like, as a shop's drawers are.
-func (n *node) opensWithDetails() bool {
-	heading := n.opening()
-	return heading != nil && heading.chars < fewWords && lookUp(wordKinds, Text(heading.src)).has(details)
+// openingKinds returns what a node's first line says that it is, if that is brief.
+func (n *node) openingKinds() kinds {
+	if heading := n.opening(); heading != nil && heading.chars < fewWords {
+		return lookUp(wordKinds, Text(heading.src))
+	}
+	return 0
 }
 
 func (n *node) outsideDialogs() (prose int32, holds holding) {

@@ -51,6 +51,13 @@ func TestMarkdownSaysWhatThePageSays(t *testing.T) {
 		"tabs that are radio buttons": {
 			`<div><input type=radio><div class=tabbed-labels><label>Linux</label><label>Mac</label></div><div class=tabbed-block>apt</div><div class=tabbed-block>brew</div></div>`,
 			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"radio buttons between their panels": {
+			`<div><input type=radio><label>Linux</label> <div>apt</div><input type=radio><label>Mac</label><div>brew</div></div>`,
+			"**Linux**\n\napt\n\n**Mac**\n\nbrew"},
+		"a group of listings": {
+			`<div><div class=tabs><input type=radio><label>Linux</label><input type=radio><label>Mac</label></div>` +
+				`<div class=blocks><div class=language-sh><pre>apt</pre></div><div class=language-sh><pre>brew</pre></div></div></div>`,
+			"**Linux**\n\n```sh\napt\n```\n\n**Mac**\n\n```sh\nbrew\n```"},
 		"an accordion":          {`<button aria-expanded=false>How hot</button><div style="display: none">Eighty.</div><div hidden>Unseen.</div><button>Buy</button>`, "How hot\n\nEighty."},
 		"an accordion by class": {`<div class=faq-item><h3>How hot?</h3><div class=answer hidden>Eighty.</div></div>`, "### How hot?\n\nEighty."},
 		"a task list":           {`<ul><li><input type=checkbox checked> Warm<li><p><label><input type=checkbox>Pour</label></ul><p>Not <input type=checkbox>this.`, "- [x] Warm\n- [ ] Pour\n\nNot this."},
@@ -73,7 +80,7 @@ func TestMarkdownSaysWhatThePageSays(t *testing.T) {
 			`<p><span class=a>Green tea</span><span class=b>$4</span><span class=c>In stock</span>, <span class=a>T</span><span class=b>ea</span> by <code><span class=a>get</span><span class=b>Tea</span></code>.`,
 			"Green tea $4 In stock, Tea by `getTea`."},
 		"a price that is spoken from a label": {`<p aria-label="now 4 dollars"><span aria-hidden=true>$4</span> a tin<span class=d-none>unseen</span>.`, "$4 a tin."},
-		"a button in a sentence":              {`<p><button>Sencha</button><span>: mild.</span> Try <button>matcha</button> too. <button>Buy</button> Enjoy.`, "Sencha: mild. Try matcha too. Enjoy."},
+		"a button in a sentence":              {`<p><button>Sencha</button><span>: mild.</span> Try <button>matcha</button> too. <button>Buy</button> Enjoy.<p><button>Copy</button>./brew`, "Sencha: mild. Try matcha too. Enjoy.\n\n./brew"},
 		"a button after a heading":            {`<h2>Steeping <button>Copy link</button></h2><p>Wait.`, "## Steeping\n\nWait."},
 		"headings that label cells": {
 			`<table><tr><td><h4>Leaf</h4><td><h4>Heat</h4><tr><td>Green<td>80</table>`, "|  |  |\n| --- | --- |\n| **Leaf** | **Heat** |\n| Green | 80 |"},
@@ -127,6 +134,10 @@ func TestALongDialogIsLeftOutUnlessItIsThePage(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "# Tea"+shortMarkdown, got, dialog)
 	}
+	got, err := pageOf(t, "<div aria-hidden=true><h2>Tea</h2>"+short+"</div><dialog open><h1>Your privacy</h1>"+terms).Markdown(resolve)
+	require.NoError(t, err)
+	assert.Equal(t, "## Tea"+shortMarkdown, got)
+
 	for name, page := range map[string]string{
 		"a story over its index": "<div>" + strings.ReplaceAll(short, "kettle", "teaser") + "</div><div role=dialog><article><h1>Tea</h1>" + long,
 		"a shop's drawer":        "<main><h1>Tea</h1>" + strings.ReplaceAll(short, "kettle", "pot") + "<div role=dialog><h2>Description</h2>" + long,
