@@ -129,6 +129,7 @@ func TestLiveRequestsAndRetriesPassThroughEveryFrontier(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			x := newExchanges(testweb.Site{"/api": testweb.Text("right"), "/flaky": testweb.InTurn(testweb.Text("wrong"), testweb.Text("right"))})
 			live, answered := make(chan crawler.Request), make(chan string)
+			c := crawler.Crawler{Frontier: open(t), Live: live, Requests: []crawler.Request{post("http://a/api", "first")}}
 			go func() {
 				defer close(live)
 				for i, url := range []string{"http://b/api", "http://b/api", "http://c/flaky"} {
@@ -138,7 +139,6 @@ func TestLiveRequestsAndRetriesPassThroughEveryFrontier(t *testing.T) {
 					assert.Equal(t, fmt.Sprint(i), <-answered)
 				}
 			}()
-			c := crawler.Crawler{Frontier: open(t), Live: live, Requests: []crawler.Request{post("http://a/api", "first")}}
 			require.NoError(t, x.run(t.Context(), c, func(_ context.Context, p *crawler.Page) error {
 				if p.Data != nil && (string(p.Body) == "right" || !p.Retry()) {
 					answered <- string(p.Data)

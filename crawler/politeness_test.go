@@ -167,14 +167,17 @@ func TestAURLThatAlwaysSaysToComeBackDoesNotCostItsHost(t *testing.T) {
 }
 
 func TestAHostThatRefusesHEADIsProbedByGET(t *testing.T) {
-	noHead := func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodHead {
-			w.WriteHeader(http.StatusForbidden)
+	for _, refuse := range []http.HandlerFunc{Reply(403, ""), Reply(429, ""), Reply(503, ""), Fail(io.ErrUnexpectedEOF)} {
+		noHead := func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodHead {
+				refuse(w, r)
+			} else {
+				Links("/x")(w, r)
+			}
 		}
-		Links("/x")(w, r)
+		o := simulate(t, crawler.Crawler{}, Site{"/": noHead, "/x": Reply(500, "")})
+		assert.Equal(t, map[int]int64{200: 1, 500: 1}, o.stats.Statuses)
 	}
-	o := simulate(t, crawler.Crawler{}, Site{"/": noHead, "/x": Reply(500, "")})
-	assert.Equal(t, map[int]int64{200: 1, 500: 1}, o.stats.Statuses)
 }
 
 func TestAMembersOnlySectionCostsLittle(t *testing.T) {

@@ -160,3 +160,58 @@ func TestAHostThatFailsAtRandomIsNotSlowedWithoutEnd(t *testing.T) {
 		}
 	}
 }
+
+// refusing serves a tree of pages, but for the requests that are given a status.
+func refusing(pages int, statusAt func(now time.Time) int) Site {
+	return Site{"*": func(w http.ResponseWriter, r *http.Request) {
+		if status := statusAt(time.Now()); status != 0 {
+			Reply(status, "")(w, r)
+		} else {
+			After(20*time.Millisecond, Tree(pages))(w, r)
+		}
+	}}
+}
+
+func TestAHostThatBansIsSeldomProvoked(t *testing.T) {
+	for name, c := range map[string]struct {
+		allowed     int
+		window, ban time.Duration
+		renews      bool
+	}{
+		"for a minute":               {50, 10 * second, time.Minute, false},
+		"anew with each new request": {5, second, 10 * second, true},
+	} {
+		var served []time.Time
+		var until time.Time
+		bans := 0
+		o := simulate(t, crawler.Crawler{}, refusing(600, func(now time.Time) int {
+			switch tooMany := len(served) >= c.allowed && now.Sub(served[len(served)-c.allowed]) < c.window; {
+			case now.Before(until) && !c.renews:
+			case now.Before(until):
+				until = now.Add(c.ban)
+			case tooMany:
+				until, bans = now.Add(c.ban), bans+1
+			default:
+				served = append(served, now)
+				return 0
+			}
+			return http.StatusForbidden
+		}))
+		assert.Equal(t, map[int]int64{200: 600}, o.stats.Statuses, name)
+		assert.LessOrEqual(t, bans, 6, name)
+	}
+}
+
+func TestOneBrokenServerOfSeveralThatTakeTurnsCostsNoPage(t *testing.T) {
+	for _, servers := range []int{2, 3, 4} {
+		requests := 0
+		o := simulate(t, crawler.Crawler{}, refusing(100, func(time.Time) int {
+			if requests++; requests%servers == 0 {
+				return http.StatusBadGateway
+			}
+			return 0
+		}))
+		assert.Equal(t, map[int]int64{200: 100}, o.stats.Statuses, servers)
+		assert.Less(t, o.took, 10*time.Minute, servers)
+	}
+}

@@ -34,6 +34,7 @@ type Attempt struct {
 	// mayFinish says that a failure may be the entry's outcome.
 	mayFinish     bool
 	afterPatience bool
+	probedAgain   bool
 	failure       event
 }
 
@@ -204,10 +205,9 @@ func (h *Host) AfterProbe(p *Probe) {
 	if e.kind, e.probe, e.final = hostFailed, true, p.final || e.retryAfter > max(maxDelay, h.crawl.HostTimeout); p.passed {
 		e.kind = succeeded
 	}
-	if p.passed && p.final && h.headFailed {
+	if p.passed && p.final {
 		h.state.ProbeByGET, h.changed = true, true
 	}
-	h.headFailed = !p.passed && p.Response.StatusCode != 0
 	p.givenUp = h.observe(&e)
 }
 
@@ -215,6 +215,11 @@ func (h *Host) AfterProbe(p *Probe) {
 func (h *Host) Settle(entry *frontier.Entry, a *Attempt, p *Probe) Step {
 	if !p.passed {
 		return h.blameHost(entry, a, p.givenUp)
+	}
+	// Of two servers that take turns, the sound one would get every single probe, and the broken one every try.
+	if a.failure.final && a.failure.mayBeRestart() && !a.probedAgain && !p.recovered {
+		a.probedAgain = true
+		return AwaitProbe
 	}
 	a.afterPatience = p.final
 	return h.blameURL(entry, a, p.recovered)

@@ -34,14 +34,20 @@ func (p *pace) suspect(e *event, policy policy) suspicion {
 		return hostsFault
 	case p.patienceLeft(e.at, policy) <= 0: // the last word before the host is given up
 		return inDoubt
-	case saysSo && !alike && !e.afterPatience, p.Failures > 0 && p.Failures <= presumedFailures:
+	case saysSo && !alike && !e.afterPatience, p.presumes(e.at, policy):
 		return hostsFault
-	case p.expects(e.status) && !e.retried && !alike:
+	case p.Failures == 0 && p.expects(e.status) && !e.retried && !alike:
 		return hostsFault
 	case p.trusts(e) && p.streak.length%trustedStreak != 0 && !e.final:
 		return urlsFault
 	}
 	return inDoubt
+}
+
+// presumes reports whether an episode is so young that a failure is taken to be part of it. At a slow
+// pace, a few broken URLs in a row could otherwise use up all the patience.
+func (p *pace) presumes(now time.Time, policy policy) bool {
+	return p.Failures > 0 && p.Failures <= presumedFailures && now.Sub(p.Since) < policy.patience/4
 }
 
 // doubtsLastTry reports whether a URL gets one more try, after a longer rest: its status is

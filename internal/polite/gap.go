@@ -15,6 +15,8 @@ const (
 	// margin, which keeps refusals to about one in forty. Past it, the limit has probably gone.
 	margin                 = 0.1
 	slowEasing, fastEasing = 0.004, 0.02
+	// boldness bounds the easing by the gap over the last episode's length, since a refusal that is a ban is less worth risking.
+	boldness = 0.5
 	// fewSuccesses between two episodes say that the gap is far too short.
 	fewSuccesses = 5
 	// A limiter's rate measures much the same each time. On a host that fails at random the measure only
@@ -87,7 +89,7 @@ func (p pace) afterEpisode(since time.Time, e *event, policy policy) pace {
 		}
 		sustained := e.began.Sub(p.episode.since) / successes // never less than a limiter's own gap
 		if p.fastest = min(cmp.Or(p.fastest, sustained), sustained); limit > scale(p.fastest, drift) {
-			p.Gap, p.Limit, p.fastest = 0, 0, 0
+			p.Gap, p.Limit, p.fastest, since = 0, 0, 0, time.Time{}
 		}
 	}
 	if policy.width > 1 {
@@ -110,7 +112,11 @@ func (p *pace) eased(policy policy) learned {
 	case l.Gap > scale(l.Limit, 1-margin) && l.Limit > 0:
 		l.Gap = scale(l.Gap, 1-slowEasing)
 	case l.Gap > max(leastGap, p.latency/time.Duration(2*policy.width)):
-		l.Gap = scale(l.Gap, 1-min(fastEasing*(1+float64(p.successes)/25), 0.1))
+		easing := min(fastEasing*(1+float64(p.successes)/25), 0.1)
+		if l.Limit > 0 && p.episode.length > 0 {
+			easing = min(easing, boldness*float64(l.Gap)/float64(p.episode.length))
+		}
+		l.Gap = scale(l.Gap, 1-easing)
 	default:
 		return learned{Width: l.Width}
 	}

@@ -30,11 +30,10 @@ type Host struct {
 	inScope bool
 	state   state
 
-	changed    bool // the state, since it was saved
-	savedDue   time.Time
-	parked     string
-	lost       string
-	headFailed bool // the last probe was answered, with a failure
+	changed  bool // the state, since it was saved
+	savedDue time.Time
+	parked   string
+	lost     string
 
 	sentEarlier []uint64
 }

@@ -1,6 +1,7 @@
 package polite
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/crawl/crawl/internal/failure"
@@ -11,7 +12,7 @@ const (
 	// served nothing gets few tries, and so starts from strangerBackoff.
 	firstBackoff    = 125 * time.Millisecond
 	strangerBackoff = 500 * time.Millisecond
-	// A host that says 429 is working, and is given longer.
+	// A host that says 429 or 403 is working, and is given longer.
 	maxBackoff          = 8 * time.Second
 	maxThrottledBackoff = 32 * time.Second
 	// maxDelay is the longest Crawl-delay that is obeyed, and the longest
@@ -152,8 +153,9 @@ func (p *pace) nextBackoff(e *event) time.Duration {
 	case p.Gap > 0: // what was needed last time will be again
 		first = max(p.Gap, min(p.episode.length/2, time.Second))
 	}
-	ceiling := maxBackoff
-	if e.throttled() {
+	// Some bans start again with each request, so the rests must go on growing.
+	ceiling := min(max(maxBackoff, e.at.Sub(p.Since)/3), maxThrottledBackoff)
+	if e.throttled() || e.status == http.StatusForbidden {
 		ceiling = maxThrottledBackoff
 	}
 	return min(first<<min(p.Failures-1, 12), max(ceiling, p.Gap))
@@ -217,5 +219,5 @@ func later(a, b time.Time) time.Time {
 
 // remembers reports whether the host has had trouble so lately that the next lease or run should know.
 func (p *pace) remembers(now time.Time) bool {
-	return (p.Gap > 0 || p.streak.length > 0) && now.Sub(p.ended) < secondChance
+	return (p.Gap > 0 || p.streak.length > 0 || !p.episode.since.IsZero()) && now.Sub(p.ended) < secondChance
 }
