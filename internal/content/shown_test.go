@@ -79,6 +79,12 @@ func TestMarkdownSaysWhatThePageSays(t *testing.T) {
 		"spans that a sheet sets apart": {
 			`<p><span class=a>Green tea</span><span class=b>$4</span><span class=c>In stock</span>, <span class=a>T</span><span class=b>ea</span> by <code><span class=a>get</span><span class=b>Tea</span></code>.`,
 			"Green tea $4 In stock, Tea by `getTea`."},
+		"the facts of a card": {
+			`<p><a href=/a>Sencha</a><span class=by>Uji</span><svg><path/></svg><b>New</b>, <span class=f>1994</span><span class=f>2h</span>, <label><input type=radio>Tin</label><label><input type=radio>Bag</label>.`,
+			"[Sencha](https://tea.example/a) Uji **New**, 1994 2h, Tin Bag."},
+		"a word or a number in parts": {
+			`<p><span>Java</span><span>Script</span>, You<span class=red>Tube</span>, <span class=d>4</span><span class=d>2</span>, <span class=a>20</span><span class=b>27</span>.`,
+			"JavaScript, YouTube, 42, 2027."},
 		"a price that is spoken from a label": {`<p aria-label="now 4 dollars"><span aria-hidden=true>$4</span> a tin<span class=d-none>unseen</span>.`, "$4 a tin."},
 		"a button in a sentence":              {`<p><button>Sencha</button><span>: mild.</span> Try <button>matcha</button> too. <button>Buy</button> Enjoy.<p><button>Copy</button>./brew`, "Sencha: mild. Try matcha too. Enjoy.\n\n./brew"},
 		"a button after a heading":            {`<h2>Steeping <button>Copy link</button></h2><p>Wait.`, "## Steeping\n\nWait."},

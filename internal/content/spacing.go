@@ -20,7 +20,18 @@ func standsApart(written []byte, text *node) bool {
 	}
 	last, _ := utf8.DecodeLastRune(written)
 	first, _ := utf8.DecodeRuneInString(text.src.Data)
-	return startsAfresh(last, first) && !text.isInCode() && opensNextSpan(text.src)
+	areDigits := unicode.IsDigit(last) && unicode.IsDigit(first)
+	if !areDigits && !startsAfresh(last, first) || text.isInCode() {
+		return false
+	}
+	before, after := spansMeetingAt(text.src)
+	switch {
+	case before == nil:
+		return false
+	case areDigits: // the items of a list, but not the wheels of a counter
+		return text.chars > 1 && isStyled(after) && attr(before, "class") == attr(after, "class")
+	}
+	return isStyled(before) || isStyled(after) || before.DataAtom == atom.A || before.DataAtom == atom.Label
 }
 
 // startsAfresh reports whether two characters are unlikely to be neighbours in a word.
@@ -41,17 +52,28 @@ func (n *node) isInCode() bool {
 	return false
 }
 
-// opensNextSpan reports whether a text opens a styled element that directly follows another.
-func opensNextSpan(text *html.Node) bool {
-	n := text
-	for steps := 0; n.PrevSibling == nil && n.Parent != nil && steps < maxWrappers; steps++ {
-		n = n.Parent
+// spansMeetingAt returns the inline element that a text opens and the one that it follows, if there are both.
+func spansMeetingAt(text *html.Node) (before, after *html.Node) {
+	after, before = text, text.PrevSibling
+	for steps := 0; steps < 2*maxWrappers && after.Parent != nil; steps++ {
+		switch {
+		case before == nil:
+			after = after.Parent
+			before = after.PrevSibling
+		case before.Type == html.ElementNode && before.FirstChild == nil, before.DataAtom == atom.Svg: // an icon or a checkbox
+			before = before.PrevSibling
+		case isSpan(before) && isSpan(after):
+			return before, after
+		default:
+			return nil, nil
+		}
 	}
-	before := n.PrevSibling
-	return before != nil && before.FirstChild != nil && isStyledSpan(n) && isStyledSpan(before)
+	return nil, nil
 }
 
-func isStyledSpan(n *html.Node) bool {
+func isSpan(n *html.Node) bool {
 	role := roleOf(n.DataAtom)
-	return (role == 0 || role == atom.A) && attr(n, "class") != ""
+	return n.Type == html.ElementNode && (role == 0 || role == atom.A || role == atom.B || role == atom.I)
 }
+
+func isStyled(n *html.Node) bool { return attr(n, "class") != "" }
