@@ -133,7 +133,7 @@ func TestACrawlEndsOnASiteThatMakesUpURLs(t *testing.T) {
 			}
 		}}, "/to/"},
 		"filters in Russian, with tallies": {made(func(r *http.Request, _ int) (text string, links []string) {
-			for _, word := range strings.Fields("красный синий белый чёрный хлопок шерсть лён шёлк новый скидка муж жен дет зима") {
+			for word := range strings.FieldsSeq("красный синий белый чёрный хлопок шерсть лён шёлк новый скидка муж жен дет зима") {
 				chosen := r.URL.Query()
 				if chosen.Has(word) {
 					text += "«" + strings.ToUpper(word) + "» "

@@ -31,11 +31,11 @@ func TestAnAuditFailsOnWhatItIsToldTo(t *testing.T) {
 	assert.Contains(t, out, `"rule":"thin_page"`)
 	assert.NotContains(t, out, "lang_missing")
 
-	out, err = run(Audit{FailOn: "notice", Recurring: Recurring{Baseline: known}})
+	out, err = run(Audit{FailOn: "notice", Baseline: known})
 	require.NoError(t, err)
 	assert.Empty(t, out)
 
-	_, err = run(Audit{Output: known, Recurring: Recurring{Baseline: known}})
+	_, err = run(Audit{Output: known, Baseline: known})
 	require.ErrorContains(t, err, "named twice")
 	_, err = run(Audit{Skip: []string{"thin"}})
 	require.ErrorContains(t, err, `there is no rule "thin"`)

@@ -92,7 +92,7 @@ func readRedirectMap(j *job, path string) (*check.RedirectMap, error) {
 		base, _, _ = urls.ParseSeed(j.seeds[0]) // it has been parsed once already
 	}
 	var err error
-	m.Moves, err = readInput(j, "--redirects", path, func(r io.Reader) ([]seeds.Move, error) { return seeds.ReadMoves(r, base) })
+	m.Moves, err = j.readInput("--redirects", path, func(r io.Reader) ([]seeds.Move, error) { return seeds.ReadMoves(r, base) })
 	if err == nil && m.Alone {
 		if j.seeds = m.Seeds(); len(j.seeds) == 0 {
 			err = UsageError{fmt.Errorf("--redirects %s: line %d: %w", path, m.Moves[0].Line, m.Moves[0].Err)}

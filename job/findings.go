@@ -63,13 +63,13 @@ func (f findingsJob) options(j *job, readBaseline func(io.Reader) (*check.Baseli
 		j.seeds = o.Folder.Seeds
 	}
 	if f.Baseline != "" {
-		if o.Baseline, err = readInput(j, "--baseline", f.Baseline, readBaseline); err != nil {
+		if o.Baseline, err = j.readInput("--baseline", f.Baseline, readBaseline); err != nil {
 			return o, err
 		}
 		j.onClose(o.Baseline.Close)
 	}
 	if f.Cache != "" {
-		if o.Cache, err = readInput(j, "--cache", f.Cache, check.ReadCache); errors.Is(err, fs.ErrNotExist) {
+		if o.Cache, err = j.readInput("--cache", f.Cache, check.ReadCache); errors.Is(err, fs.ErrNotExist) {
 			o.Cache, err = new(check.Cache), nil
 		}
 	}
@@ -77,7 +77,7 @@ func (f findingsJob) options(j *job, readBaseline func(io.Reader) (*check.Baseli
 }
 
 // readInput reads the file that a flag names, and keeps it from being named as an output.
-func readInput[T any](j *job, flag, path string, read func(io.Reader) (T, error)) (value T, err error) {
+func (j *job) readInput[T any](flag, path string, read func(io.Reader) (T, error)) (value T, err error) {
 	if err := checkNotNamed(path, j.files); err != nil {
 		return value, err
 	}

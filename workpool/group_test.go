@@ -42,7 +42,7 @@ func TestGroups(t *testing.T) {
 		synctest.Wait()
 		g.SetLimit(1)
 		assert.Equal(t, 4, p.Stats().Running)
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.Equal(t, 1, p.Stats().Running)
 	})
 	scenario(t, "a task submits without blocking, and idle is signalled once, at the end", Options{MaxWorkers: 1}, func(t *testing.T, ctx context.Context, p *Pool) {
@@ -173,7 +173,7 @@ func TestGroupPauses(t *testing.T) {
 		g.PauseUntil(time.Now().Add(time.Second))
 		submit(t, g, 1, func(context.Context) error { ran.Store(true); return nil })
 		g.Pause()
-		advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.False(t, ran.Load())
 	})
 }

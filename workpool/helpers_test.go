@@ -68,11 +68,6 @@ func submit(t *testing.T, g *Group, n int, fn func(context.Context) error, opts 
 	synctest.Wait()
 }
 
-func advance(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
-
 // journal collects values from any goroutine.
 type journal[T any] struct {
 	mu      sync.Mutex

@@ -39,11 +39,11 @@ func TestElasticity(t *testing.T) {
 	scenario(t, "workers leave after the timeout, down to the minimum", Options{MinWorkers: 2, MaxWorkers: 8, IdleTimeout: 8 * time.Second}, func(t *testing.T, ctx context.Context, p *Pool) {
 		assert.Equal(t, 2, p.Stats().IdleWorkers)
 		submit(t, p.Group(ctx, 0), 8, sleep(time.Second))
-		advance(9*time.Second - 1)
+		synctest.Sleep(9*time.Second - 1)
 		assert.Equal(t, 8, p.Stats().Workers)
-		advance(time.Second + 1)
+		synctest.Sleep(time.Second + 1)
 		assert.Equal(t, 2, p.Stats().Workers)
-		advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.Equal(t, 2, p.Stats().Workers)
 	})
 	scenario(t, "sixty workers fed a task a second shrink to one or two", Options{MaxWorkers: 60, IdleTimeout: time.Minute}, func(t *testing.T, ctx context.Context, p *Pool) {
@@ -96,7 +96,7 @@ func TestResizing(t *testing.T) {
 		p.SetMaxWorkers(1)
 		assert.Equal(t, Stats{Workers: 3, MinWorkers: 1, MaxWorkers: 1, Running: 3, Submitted: 3}, p.Stats())
 		submit(t, g, 2, sleep(time.Second))
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.Equal(t, Stats{Workers: 1, MinWorkers: 1, MaxWorkers: 1, Running: 1, Queued: 1, Submitted: 5, Completed: 3}, p.Stats())
 	})
 	scenario(t, "a task can shrink its own pool", Options{MaxWorkers: 8}, func(t *testing.T, ctx context.Context, p *Pool) {
@@ -107,7 +107,7 @@ func TestResizing(t *testing.T) {
 		p.SetMinWorkers(5)
 		assert.Equal(t, Stats{Workers: 5, IdleWorkers: 5, MinWorkers: 5, MaxWorkers: 5}, p.Stats())
 		p.SetMinWorkers(1)
-		advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Equal(t, 1, p.Stats().Workers)
 	})
 	scenario(t, "bad input is named", Options{}, func(t *testing.T, ctx context.Context, p *Pool) {
@@ -127,7 +127,7 @@ func TestPoolPauseCapAndClose(t *testing.T) {
 		synctest.Wait()
 		p.Pause()
 		submit(t, p.Group(ctx, 0), 1, nothing)
-		advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.Equal(t, Stats{MaxWorkers: 1, Queued: 2, Submitted: 3, Completed: 1}, p.Stats())
 	})
 	scenario(t, "the cap refuses until there is room", Options{MaxQueued: 2, Paused: true}, func(t *testing.T, ctx context.Context, p *Pool) {
@@ -182,13 +182,13 @@ func TestWorkerHooks(t *testing.T) {
 		g := p.Group(ctx, 0)
 		note := func(ctx context.Context) error { seen.add(ctx.Value(key("worker")).(int32)); return nil }
 		submit(t, g, 3, note)
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.ElementsMatch(t, []int32{1, 2, 3}, seen.all())
 
 		p.SetMaxWorkers(1)
 		p.SetMaxWorkers(3)
 		submit(t, g, 3, sleep(time.Minute))
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.Equal(t, 3, p.Stats().Running)
 		p.Close()
 		assert.Zero(t, live.Load())

@@ -182,7 +182,7 @@ func TestCancellation(t *testing.T) {
 			assert.ErrorIs(t, err, context.DeadlineExceeded)
 			assert.Equal(t, time.Duration(i+1)*time.Second, time.Since(start))
 		}
-		advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.Equal(t, Completed, inTime.State())
 	})
 }

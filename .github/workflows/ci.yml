@@ -12,7 +12,7 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     # Debian has Chromium as an ordinary package, and the image has the module's Go.
-    container: golang:1.26-bookworm
+    container: golang:1.27-bookworm
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -10,11 +9,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 const checkout = "../.."
@@ -42,22 +39,22 @@ func manualPages(t *testing.T) []string {
 
 func readManualPage(t *testing.T, path string) (page manualPage) {
 	source := []byte(contentsOf(t, filepath.Join(checkout, path)))
-	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
-	require.NoError(t, ast.Walk(markdown.Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	markdown := parser.New(parser.WithExtensions(extension.TableParser), parser.WithAutoHeadingID())
+	require.NoError(t, ast.Walk(markdown.Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch node := node.(type) {
 		case *ast.Link:
-			page.links = append(page.links, string(node.Destination))
+			page.links = append(page.links, node.Destination.Value(source))
 		case *ast.Image:
-			page.links = append(page.links, string(node.Destination))
+			page.links = append(page.links, node.Destination.Value(source))
 		case *ast.Heading:
-			id, _ := node.AttributeString("id")
-			page.anchors = append(page.anchors, fmt.Sprintf("%s", id))
-		case *ast.FencedCodeBlock:
-			if node.Info != nil {
-				page.blocks = append(page.blocks, codeBlock{string(node.Info.Value(source)), string(node.Lines().Value(source))})
+			id, _ := node.Attribute("id")
+			page.anchors = append(page.anchors, id.Value(source))
+		case *ast.CodeBlock:
+			if info := node.Info.Value(source); info != "" {
+				page.blocks = append(page.blocks, codeBlock{info, node.Value.Str(source)})
 			}
 		}
 		return ast.WalkContinue, nil

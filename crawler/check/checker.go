@@ -205,7 +205,7 @@ func (c *Checker) record(v *Visit, o outcome, stub *crawler.Link, owner string) 
 	}
 	if sitemap := c.sitemaps[p.Referrer]; sitemap != nil {
 		if c.links++; !c.isFine(address{to: v.ID}) {
-			entry := openLink{spelling: spelling{address: address{to: v.ID}}, count: 1}
+			entry := openLink{to: v.ID, count: 1}
 			c.open.Add(entry.appendTo(startRecord(nil, sitemap), nil, &crawler.Link{}))
 		}
 	}

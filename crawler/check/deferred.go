@@ -29,7 +29,7 @@ func (w *walk) judgeDeferred(r *spool.Reader) {
 	source := &Source{URL: r.Text(), File: r.Text()}
 	var file *rereadFile
 	for r.More() {
-		s, start := spelling{address: address{to: ID(r.Int()), fragment: r.Text()}}, r.Int()
+		s, start := spelling{to: ID(r.Int()), fragment: r.Text()}, r.Int()
 		link := w.judge(source, s, 1)
 		if link == nil {
 			continue

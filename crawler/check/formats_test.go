@@ -74,7 +74,7 @@ func TestACleanJUnitReportHasAPassingCase(t *testing.T) {
 }
 
 func TestOnlyATerminalGetsAShortenedList(t *testing.T) {
-	p := &Problem{Fault: Fault{Severity: Error, Status: 404}, URL: "http://a/gone"}
+	p := &Problem{Severity: Error, Status: 404, URL: "http://a/gone"}
 	for i := range 25 {
 		p.Findings = append(p.Findings, Finding{Source: &Source{URL: fmt.Sprint("http://a/page", i)}, Line: 1})
 	}

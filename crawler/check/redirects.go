@@ -61,7 +61,7 @@ func (m *RedirectMap) judge(w *walk) {
 	table := &Source{URL: m.File, File: m.File}
 	for _, move := range m.Moves {
 		w.result.Links++
-		link := Link{Finding: Finding{Source: table, Line: move.Line, Link: move.Old}}
+		link := Link{Source: table, Line: move.Line, Link: move.Old}
 		if move.Err != nil {
 			link.Fault = faultOf(Error, invalidURL, move.Err.Error())
 		} else {

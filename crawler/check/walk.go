@@ -76,7 +76,7 @@ func (w *walk) judge(source *Source, s spelling, count int64) *Link {
 		w.result.UnknownAnchors += count
 		w.options.Cache.forget(w.targets.at(v.last).url)
 	default:
-		link := &Link{Finding: Finding{Source: source, Link: whole}, To: s.to, End: v.end, Redirects: v.redirects}
+		link := &Link{Source: source, Link: whole, To: s.to, End: v.end, Redirects: v.redirects}
 		link.Fault, link.Softened = w.faultFor(s.address, v)
 		return link
 	}
@@ -110,7 +110,7 @@ func (w *walk) judgeSeeds() {
 	for _, seed := range w.seeds {
 		if v := w.follow(address{to: seed}); v.state == faulty {
 			url := w.targets.at(seed).url
-			w.each(&Link{Finding: Finding{Source: &Source{url, w.options.Folder.file(url)}, Link: url},
+			w.each(&Link{Source: &Source{url, w.options.Folder.file(url)}, Link: url,
 				Fault: v.fault.as(Error), To: seed, End: v.end, Redirects: v.redirects})
 		}
 	}

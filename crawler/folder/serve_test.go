@@ -20,7 +20,7 @@ func TestAFolderIsServedAsStaticHostsServeIt(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 	}
-	for _, name := range strings.Fields("index.html a.html v1.2.html both.html both/x.html dir/index.html kept.html forced.html app/index.html") {
+	for name := range strings.FieldsSeq("index.html a.html v1.2.html both.html both/x.html dir/index.html kept.html forced.html app/index.html") {
 		write(name, name)
 	}
 	write("_redirects", "\ufeff# moved\r\n/old/  /dir/  302 # why\r\n/kept /a\n/forced /a 301!\n/blog/:year/:slug /posts/:slug?y=:year\n"+

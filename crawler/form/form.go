@@ -108,7 +108,7 @@ func (f *Form) Set(name string, values ...string) error {
 
 // Add appends a field that the page does not have, such as one that its script would add.
 func (f *Form) Add(name, value string) {
-	f.controls = append(f.controls, &control{Field: Field{Name: name, Type: "hidden", Element: f.Element.Slice(0, 0)}, value: value})
+	f.controls = append(f.controls, &control{Name: name, Type: "hidden", Element: f.Element.Slice(0, 0), value: value})
 }
 
 func fill(texts []*control, values []string) error {

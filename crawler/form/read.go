@@ -121,7 +121,7 @@ func (r *reader) selection(n *html.Node) *goquery.Selection {
 
 func newControl(s *goquery.Selection, inDisabled bool) *control {
 	n := s.Get(0)
-	c := &control{Field: Field{Name: s.AttrOr("name", ""), Type: strings.ToLower(s.AttrOr("type", "")), Element: s},
+	c := &control{Name: s.AttrOr("name", ""), Type: strings.ToLower(s.AttrOr("type", "")), Element: s,
 		disabled: inDisabled || has(n, "disabled"), value: s.AttrOr("value", "")}
 	switch n.DataAtom {
 	case atom.Select:

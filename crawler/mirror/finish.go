@@ -53,7 +53,7 @@ func (m *Mirror) writePages(manifest io.ReaderAt, c *catalogue) (withModules int
 	group, failed := errgroup.WithContext(context.Background())
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
-			w := pageWriter{rewriter: rewriter{catalogue: c, sprites: sprites, locators: locators}, mirror: m, manifest: manifest}
+			w := pageWriter{catalogue: c, sprites: sprites, locators: locators, mirror: m, manifest: manifest}
 			defer func() { modules.Add(w.modules) }()
 			for i := taken.Add(1) - 1; i < int64(len(c.entries)) && failed.Err() == nil; i = taken.Add(1) - 1 {
 				if e := &c.entries[i]; e.hasLinks() {

@@ -48,12 +48,12 @@ func (t *tab) disown(id target.SessionID) {
 // intercept has a session pause its requests, and hold its new frames and workers until they do the same.
 func (t *tab) intercept(ctx context.Context, s chromium.Session, worker bool) (err error) {
 	if !worker { // a worker's requests are paused by its frame
-		err = errors.Join(chromium.Do(ctx, s, fetch.Enable, fetch.EnableParams{}),
-			chromium.Do(ctx, s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}))
+		err = errors.Join(s.Do(ctx, fetch.Enable, fetch.EnableParams{}),
+			s.Do(ctx, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}))
 	}
 	return errors.Join(err,
-		chromium.Do(ctx, s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64), MaxResourceBufferSize: new(int64)}),
-		chromium.Do(ctx, s, target.SetAutoAttach, target.SetAutoAttachParams{
+		s.Do(ctx, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64), MaxResourceBufferSize: new(int64)}),
+		s.Do(ctx, target.SetAutoAttach, target.SetAutoAttachParams{
 			AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}, {Type: "worker"}},
 		}))
 }
@@ -72,7 +72,7 @@ func (t *tab) handle(s chromium.Session, e chromium.Event) {
 	case target.DetachedFromTarget.Method:
 		with(e, func(d target.EventDetachedFromTarget) { t.disown(d.SessionID) })
 	case page.JavascriptDialogOpening.Method:
-		t.spawn(func() { _ = chromium.Do(t.ctx, s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) })
+		t.spawn(func() { _ = s.Do(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) })
 	case inspector.TargetCrashed.Method:
 		if s == t.main {
 			t.end(errCrashed)
@@ -91,7 +91,7 @@ func (t *tab) attached(e target.EventAttachedToTarget) {
 	t.traffic.stir()
 	t.spawn(func() {
 		_ = t.intercept(t.ctx, child, e.TargetInfo.Type == "worker")
-		_ = chromium.Do(t.ctx, child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+		_ = child.Do(t.ctx, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 		t.traffic.stir()
 	})
 }

@@ -98,13 +98,13 @@ func TestTheDOMIsBoundedByMaxBody(t *testing.T) {
 // crashTab crashes the tab that shows the home page, while its request is being answered.
 func crashTab(t *testing.T, b *Browser) http.HandlerFunc {
 	return func(_ http.ResponseWriter, r *http.Request) {
-		all, err := chromium.Call(r.Context(), b.process.Root(), target.GetTargets, target.GetTargetsParams{})
+		all, err := b.process.Root().Call(r.Context(), target.GetTargets, target.GetTargetsParams{})
 		assert.NoError(t, err)
 		for _, info := range all.TargetInfos {
 			if info.URL == home {
-				tab, err := chromium.Call(r.Context(), b.process.Root(), target.AttachToTarget, target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)})
+				tab, err := b.process.Root().Call(r.Context(), target.AttachToTarget, target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)})
 				assert.NoError(t, err)
-				_ = chromium.Do(r.Context(), b.process.Session(tab.SessionID), page.Crash, cdp.Empty{}) // it never answers
+				_ = b.process.Session(tab.SessionID).Do(r.Context(), page.Crash, cdp.Empty{}) // it never answers
 			}
 		}
 	}
@@ -134,7 +134,7 @@ func TestACrashedBrowserIsReplaced(t *testing.T) {
 	defer b.Close()
 	first := b.process
 	crash := func(_ http.ResponseWriter, r *http.Request) {
-		assert.Error(t, chromium.Do(r.Context(), first.Root(), browser.Crash, cdp.Empty{}))
+		assert.Error(t, first.Root().Do(r.Context(), browser.Crash, cdp.Empty{}))
 	}
 	p, _ := rendered(t, crawler.Crawler{Renderer: b}, testweb.Site{
 		"/": scripted(`get("/data").then(say)`), "/data": testweb.InTurn(crash, testweb.Text("second try")),

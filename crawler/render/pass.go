@@ -27,11 +27,11 @@ func (p pass) issue(ctx context.Context, s chromium.Session) error {
 	if domain, ok := urls.Domain(urls.Host(p.origin + "/")); ok {
 		cookie.Domain = "." + domain
 	}
-	if err := chromium.Do(ctx, s, network.SetCookie, cookie); err == nil || cookie.Domain == "" {
+	if err := s.Do(ctx, network.SetCookie, cookie); err == nil || cookie.Domain == "" {
 		return err
 	}
 	cookie.Domain = "" // the browser's list of public suffixes is not quite ours
-	return chromium.Do(ctx, s, network.SetCookie, cookie)
+	return s.Do(ctx, network.SetCookie, cookie)
 }
 
 // collect takes the pass out of a request, and reports whether the request has earned credentials.

@@ -184,11 +184,11 @@ func (t *tab) fulfil(s chromium.Session, e *fetch.EventRequestPaused, r *respons
 			}
 		}
 	}
-	if chromium.Do(t.ctx, s, fetch.FulfillRequest, answer) != nil {
+	if s.Do(t.ctx, fetch.FulfillRequest, answer) != nil {
 		t.refuse(s, e, network.ErrorReasonFailed)
 	}
 }
 
 func (t *tab) refuse(s chromium.Session, e *fetch.EventRequestPaused, why network.ErrorReason) {
-	_ = chromium.Do(t.ctx, s, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: why}) // the page may have dropped it first
+	_ = s.Do(t.ctx, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: why}) // the page may have dropped it first
 }

@@ -32,7 +32,7 @@ func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []
 			return fmt.Errorf("%q is %w", selector, ErrSelector)
 		}
 	}
-	return chromium.Do(ctx, root, target.CloseTarget, target.CloseTargetParams{TargetID: blank})
+	return root.Do(ctx, target.CloseTarget, target.CloseTargetParams{TargetID: blank})
 }
 
 func jsString(text string) []byte {

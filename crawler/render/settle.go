@@ -111,7 +111,7 @@ func (t *tab) snapshot(ctx context.Context) ([]byte, error) {
 }
 
 func evaluate[T any](ctx context.Context, s chromium.Session, expression string) (value T, err error) {
-	result, err := chromium.Call(ctx, s, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ReturnByValue: new(true), AwaitPromise: new(true)})
+	result, err := s.Call(ctx, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ReturnByValue: new(true), AwaitPromise: new(true)})
 	switch {
 	case err != nil:
 		return value, err

@@ -103,12 +103,12 @@ func (t *tab) open(ctx context.Context) error {
 	// The answer is awaited even if the crawl ends, or nothing could destroy the context.
 	sure, cancel := context.WithTimeout(context.WithoutCancel(ctx), stuckLimit)
 	defer cancel()
-	made, err := chromium.Call(sure, root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+	made, err := root.Call(sure, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	if err != nil {
 		return err
 	}
 	t.context = made.BrowserContextID
-	err = chromium.Do(ctx, root, browser.SetDownloadBehavior,
+	err = root.Do(ctx, browser.SetDownloadBehavior,
 		browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: t.context})
 	if err != nil {
 		return err
@@ -119,16 +119,16 @@ func (t *tab) open(ctx context.Context) error {
 	}
 	t.frame, t.main = cdp.FrameID(blank), t.process.Session(session)
 	t.adopt(session)
-	return errors.Join(t.intercept(ctx, t.main, false), t.pass.issue(ctx, t.main), chromium.Do(ctx, t.main, page.Enable, page.EnableParams{}),
-		chromium.Do(ctx, t.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
+	return errors.Join(t.intercept(ctx, t.main, false), t.pass.issue(ctx, t.main), t.main.Do(ctx, page.Enable, page.EnableParams{}),
+		t.main.Do(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
 }
 
 func openBlank(ctx context.Context, root chromium.Session, in cdp.BrowserContextID) (target.ID, target.SessionID, error) {
-	blank, err := chromium.Call(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: in})
+	blank, err := root.Call(ctx, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: in})
 	if err != nil {
 		return "", "", err
 	}
-	attached, err := chromium.Call(ctx, root, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
+	attached, err := root.Call(ctx, target.AttachToTarget, target.AttachToTargetParams{TargetID: blank.TargetID, Flatten: new(true)})
 	if err != nil {
 		return "", "", err
 	}
@@ -136,7 +136,7 @@ func openBlank(ctx context.Context, root chromium.Session, in cdp.BrowserContext
 }
 
 func (t *tab) load(ctx context.Context) error {
-	went, err := chromium.Call(ctx, t.main, page.Navigate, page.NavigateParams{URL: t.page.URL})
+	went, err := t.main.Call(ctx, page.Navigate, page.NavigateParams{URL: t.page.URL})
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (t *tab) close() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stuckLimit)
 	defer cancel()
-	if chromium.Do(ctx, t.process.Root(), target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: t.context}) != nil {
+	if t.process.Root().Do(ctx, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: t.context}) != nil {
 		_ = t.process.Close() // the page's scripts must end, and the next page starts another browser
 	}
 }

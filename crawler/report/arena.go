@@ -14,7 +14,7 @@ type arena struct{ chunks [][]byte }
 // A span names a value in an arena. The zero span is the empty value.
 type span struct{ chunk, offset uint32 }
 
-func put[T string | []byte](a *arena, value T) span {
+func (a *arena) put[T string | []byte](value T) span {
 	if len(value) == 0 {
 		return span{}
 	}
@@ -57,7 +57,7 @@ func (p *phrases) of(text string) phrase {
 	}
 	hash := xxh3.HashString(text)
 	if p.byHash[hash] == 0 {
-		p.spans = append(p.spans, put(&p.arena, text))
+		p.spans = append(p.spans, p.arena.put(text))
 		p.byHash[hash] = phrase(len(p.spans))
 	}
 	return p.byHash[hash]

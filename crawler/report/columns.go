@@ -37,10 +37,10 @@ func (s *Site) writeColumns(out *stream) {
 	audit := cmp.Or(s.Audit, &Audit{Rules: recordRules, Findings: s.recordFindings})
 	c := &columns{Site: s, out: out, rules: slices.Clone(audit.Rules)}
 	_ = out.WriteByte('{')
-	writeMember(out, "about", about{folderName(s.Folder), s.Audit != nil, s.hasLinks, s.Partial(), audit.Notes, s.first, s.last})
+	out.writeMember("about", about{folderName(s.Folder), s.Audit != nil, s.hasLinks, s.Partial(), audit.Notes, s.first, s.last})
 	c.writeFindings(audit)
 	c.writeRecords()
-	writeColumn(out, "chains", s.chains(), func(chain []urlID) (rows []int32) {
+	out.writeColumn("chains", s.chains(), func(chain []urlID) (rows []int32) {
 		for _, hop := range chain {
 			rows = append(rows, c.rowOf(hop))
 		}
@@ -48,7 +48,7 @@ func (s *Site) writeColumns(out *stream) {
 	})
 	// The rest adds to the URLs and the phrases, so they come last.
 	c.writeURLs()
-	writeColumn(out, "phrases", append([]span{{}}, s.phrases.spans...), s.phrases.arena.string)
+	out.writeColumn("phrases", append([]span{{}}, s.phrases.spans...), s.phrases.arena.string)
 	_ = out.WriteByte('}')
 }
 
@@ -74,7 +74,7 @@ func (c *columns) writeFindings(audit *Audit) {
 	if filepath.IsAbs(c.Folder) {
 		above, _ = filepath.Split(filepath.Clean(c.Folder))
 	}
-	writeList(c.out, "findings", func(yield func([8]int32) bool) {
+	c.out.writeList("findings", func(yield func([8]int32) bool) {
 		if audit.Findings == nil {
 			return
 		}
@@ -86,7 +86,7 @@ func (c *columns) writeFindings(audit *Audit) {
 			}
 		}
 	})
-	writeColumn(c.out, "rules", c.rules, func(r Rule) [5]string {
+	c.out.writeColumn("rules", c.rules, func(r Rule) [5]string {
 		return [...]string{r.Name, cmp.Or(r.Title, strings.ReplaceAll(r.Name, "_", " ")), r.Severity, r.Why, r.Fix}
 	})
 }
@@ -110,27 +110,27 @@ func (c *columns) ruleOf(f Finding) int32 {
 
 func (c *columns) writeRecords() {
 	out, entries := c.out, c.entries
-	writeColumn(out, "status", entries, func(e *entry) phrase { return e.status })
-	writeColumn(out, "error", entries, func(e *entry) phrase { return e.errorText })
-	writeColumn(out, "type", entries, func(e *entry) phrase { return e.contentType })
-	writeColumn(out, "change", entries, func(e *entry) phrase { return e.change })
-	writeColumn(out, "outcome", entries, func(e *entry) outcome { return e.outcome })
-	writeColumn(out, "bytes", entries, func(e *entry) int64 { return e.bytes })
-	writeColumn(out, "depth", entries, func(e *entry) int32 { return e.depth })
-	writeColumn(out, "ms", entries, func(e *entry) float32 { return e.elapsedMS })
-	writeColumn(out, "title", entries, func(e *entry) string { return c.arena.string(e.title) })
-	writeColumn(out, "location", entries, func(e *entry) int32 { return c.rowOf(e.location) })
-	writeColumn(out, "referrer", entries, func(e *entry) int32 { return c.rowOf(c.unlistedReferrer(e)) })
-	writeColumn(out, "links", entries, c.linkedRows)
-	writeColumn(out, "metadata", entries, func(e *entry) int32 { return e.metadata })
-	writeList(out, "metadataBlocks", slices.Values(c.metadata.closed))
+	out.writeColumn("status", entries, func(e *entry) phrase { return e.status })
+	out.writeColumn("error", entries, func(e *entry) phrase { return e.errorText })
+	out.writeColumn("type", entries, func(e *entry) phrase { return e.contentType })
+	out.writeColumn("change", entries, func(e *entry) phrase { return e.change })
+	out.writeColumn("outcome", entries, func(e *entry) outcome { return e.outcome })
+	out.writeColumn("bytes", entries, func(e *entry) int64 { return e.bytes })
+	out.writeColumn("depth", entries, func(e *entry) int32 { return e.depth })
+	out.writeColumn("ms", entries, func(e *entry) float32 { return e.elapsedMS })
+	out.writeColumn("title", entries, func(e *entry) string { return c.arena.string(e.title) })
+	out.writeColumn("location", entries, func(e *entry) int32 { return c.rowOf(e.location) })
+	out.writeColumn("referrer", entries, func(e *entry) int32 { return c.rowOf(c.unlistedReferrer(e)) })
+	out.writeColumn("links", entries, c.linkedRows)
+	out.writeColumn("metadata", entries, func(e *entry) int32 { return e.metadata })
+	out.writeList("metadataBlocks", slices.Values(c.metadata.closed))
 
 	type selected struct {
 		Row    int32           `json:"row"`
 		Values json.RawMessage `json:"values"`
 	}
 	current := slices.DeleteFunc(c.data, func(d datum) bool { return d.record < entries[d.row].record })
-	writeColumn(out, "selected", current, func(d datum) selected { return selected{d.row, c.arena.bytes(d.json)} })
+	out.writeColumn("selected", current, func(d datum) selected { return selected{d.row, c.arena.bytes(d.json)} })
 }
 
 // linkedRows packs the rows of the fetched URLs that a page links to.
@@ -149,7 +149,7 @@ func (c *columns) writeURLs() {
 	for _, e := range c.entries {
 		ids = append(ids, e.url)
 	}
-	writeColumn(c.out, "url", append(ids, c.unrecorded...), c.urls.text)
+	c.out.writeColumn("url", append(ids, c.unrecorded...), c.urls.text)
 }
 
 // rowOf gives a URL with no record a place after those that have one. No URL is -1.

@@ -26,7 +26,7 @@ func (s *Site) packLinks(links []string) span {
 	for i, link := range links {
 		ids[i] = s.urls.id(link)
 	}
-	return put(&s.arena, pack(ids))
+	return s.arena.put(pack(ids))
 }
 
 // linksOf yields the URLs that a record lists.

@@ -83,14 +83,14 @@ func (s *Site) Add(r *record.Record) {
 	}
 	s.previous = this
 	if json.Valid(r.Data) {
-		s.data = append(s.data, datum{s.urls.row(id), s.added, put(&s.arena, []byte(r.Data))})
+		s.data = append(s.data, datum{s.urls.row(id), s.added, s.arena.put([]byte(r.Data))})
 	}
 }
 
 func (s *Site) setEntry(id urlID, r *record.Record) {
 	e := &entry{
 		url: id, record: s.added, outcome: outcomeOf(r), isHTML: r.IsHTML(), isCopy: isCopy(r), isEndpoint: isEndpoint(r),
-		depth: int32(r.Depth), bytes: r.Bytes, elapsedMS: float32(r.ElapsedMS), title: put(&s.arena, r.Title),
+		depth: int32(r.Depth), bytes: r.Bytes, elapsedMS: float32(r.ElapsedMS), title: s.arena.put(r.Title),
 		status: s.phrases.of(statusOf(r)), errorText: s.phrases.of(r.Error), contentType: s.phrases.of(r.ContentType), change: s.phrases.of(r.Change),
 		referrer: s.urls.add(r.Referrer), location: s.urls.add(r.Location),
 		links: s.packLinks(r.Links), listsLinks: len(r.Links) > 0, metadata: s.addMetadata(r),

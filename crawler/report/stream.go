@@ -22,7 +22,7 @@ func (w *stream) name(name string) {
 	_, _ = w.WriteString(strconv.Quote(name) + ":")
 }
 
-func writeJSON[T any](w *stream, value T) {
+func (w *stream) writeJSON[T any](value T) {
 	text, err := json.Marshal(value)
 	if err != nil {
 		w.err = err
@@ -30,25 +30,25 @@ func writeJSON[T any](w *stream, value T) {
 	_, _ = w.Write(text)
 }
 
-func writeMember[T any](w *stream, name string, value T) {
+func (w *stream) writeMember[T any](name string, value T) {
 	w.name(name)
-	writeJSON(w, value)
+	w.writeJSON(value)
 }
 
-func writeList[T any](w *stream, name string, items iter.Seq[T]) {
+func (w *stream) writeList[T any](name string, items iter.Seq[T]) {
 	w.name(name)
 	_ = w.WriteByte('[')
 	separator := ""
 	for item := range items {
 		_, _ = w.WriteString(separator)
-		writeJSON(w, item)
+		w.writeJSON(item)
 		separator = ","
 	}
 	_ = w.WriteByte(']')
 }
 
-func writeColumn[From, To any](w *stream, name string, items []From, value func(From) To) {
-	writeList(w, name, func(yield func(To) bool) {
+func (w *stream) writeColumn[From, To any](name string, items []From, value func(From) To) {
+	w.writeList(name, func(yield func(To) bool) {
 		for _, item := range items {
 			if !yield(value(item)) {
 				return

@@ -41,7 +41,7 @@ func (t *urlTable) id(url string) urlID {
 func (t *urlTable) add(url string) urlID {
 	id := t.id(url)
 	if id != 0 && t.slots[id-1].text == (span{}) {
-		t.slots[id-1].text = put(&t.arena, url)
+		t.slots[id-1].text = t.arena.put(url)
 	}
 	return id
 }

@@ -57,7 +57,7 @@ func chooseLayout(lines *lines) (layout, error) {
 }
 
 func takeSurvey(lines *lines, delimiter string) survey {
-	s := survey{layout: layout{delimiter: delimiter}}
+	s := survey{delimiter: delimiter}
 	rows := splitter{lines: lines, delimiter: delimiter}
 	for i, size := 0, 0; s.rows < sampleRows && i < sampleLines && size < sampleBytes; {
 		cells, height := rows.at(i)

@@ -9,8 +9,8 @@ import (
 	"hash"
 	"io"
 	"time"
+	"uuid"
 
-	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -31,7 +31,7 @@ type record struct {
 	payload *spool
 }
 
-func newID() string { return "<" + uuid.New().URN() + ">" }
+func newID() string { return "<urn:uuid:" + uuid.NewV4().String() + ">" }
 
 // A packer turns records into the bytes of a file, reusing its memory.
 type packer struct {

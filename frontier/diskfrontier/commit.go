@@ -51,7 +51,7 @@ func (f *Frontier) start(o frontier.Options) error {
 	if f.started {
 		return f.describe(ErrInUse)
 	}
-	stored, found, err := load[map[string]string](&f.store, settingsKey)
+	stored, found, err := f.store.load[map[string]string](settingsKey)
 	if err == nil && found {
 		err = frontier.CheckSettings(stored, o.Settings)
 	}
@@ -69,7 +69,7 @@ func (f *Frontier) start(o frontier.Options) error {
 
 	f.options = o
 	f.schedule = newWindow(&f.store, schedulePrefix, after(schedulePrefix))
-	save(&f.store, settingsKey, o.Settings)
+	f.store.save(settingsKey, o.Settings)
 	// Before anything is appended, the marks must stop saying that they are final.
 	if err := f.round(false); err != nil {
 		return err
@@ -80,7 +80,7 @@ func (f *Frontier) start(o frontier.Options) error {
 }
 
 func (f *Frontier) resume(out *journal.File) error {
-	mark, _, err := load[journal.Mark](&f.store, markPrefix+out.Name())
+	mark, _, err := f.store.load[journal.Mark](markPrefix + out.Name())
 	if err == nil {
 		mark.Head, err = f.store.get(headPrefix + out.Name())
 	}
@@ -157,10 +157,10 @@ func (f *Frontier) round(final bool) error {
 	for _, out := range outputs {
 		mark := out.Mark()
 		mark.Final = final
-		save(&f.store, markPrefix+out.Name(), mark)
+		f.store.save(markPrefix+out.Name(), mark)
 	}
 	f.totals.Done, f.totals.Failed, f.totals.Queued = f.stats.Done, f.stats.Failed, f.stats.Queued
-	save(&f.store, totalsKey, f.totals)
+	f.store.save(totalsKey, f.totals)
 	f.store.seal()
 	changes := f.store.sealed
 	f.begun++

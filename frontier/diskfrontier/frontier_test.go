@@ -120,7 +120,7 @@ func TestFormat1IsUpgradedOnlyByARunThatStarts(t *testing.T) {
 	f, err := Open(dir)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, f.Close()) }()
-	settings, _, err := load[map[string]string](&f.store, settingsKey)
+	settings, _, err := f.store.load[map[string]string](settingsKey)
 	require.NoError(t, err)
 
 	require.Error(t, f.Start(t.Context(), frontier.Options{}))

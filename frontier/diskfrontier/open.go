@@ -53,7 +53,7 @@ func open(dir string, disk vfs.FS, readOnly bool) (_ *Frontier, err error) {
 	if err := f.openDatabase(disk.PathJoin(dir, databaseDir), readOnly); err != nil {
 		return nil, err
 	}
-	if f.totals, _, err = load[totals](&f.store, totalsKey); err != nil {
+	if f.totals, _, err = f.store.load[totals](totalsKey); err != nil {
 		return nil, err
 	}
 	f.totals.Generation++

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/tidwall/btree"
+	"github.com/tidwall/btree/v2"
 
 	"github.com/crawl/crawl/journal"
 )
@@ -43,10 +43,10 @@ func (s *store) delete(key string) { s.set(key, nil) }
 
 // get returns nil for a key that is not there.
 func (s *store) get(key string) ([]byte, error) {
-	if value, ok := s.open.Get(key); ok {
+	if value, ok := s.open.Lookup(key); ok {
 		return value, nil
 	}
-	if value, ok := s.sealed.Get(key); ok {
+	if value, ok := s.sealed.Lookup(key); ok {
 		return value, nil
 	}
 	value, closer, err := s.db.Get([]byte(key))
@@ -78,9 +78,9 @@ func (s *store) scan(from, to string, limit int) (items []item, next string, err
 	}
 
 	for _, changes := range []*btree.Map[string, []byte]{s.sealed, s.open} {
-		changes.Ascend(from, func(key string, value []byte) bool {
+		for key, value := range changes.Ascend(from) {
 			if key >= to {
-				return false
+				break
 			}
 			switch i, found := search(items, key); {
 			case found && value == nil:
@@ -93,8 +93,7 @@ func (s *store) scan(from, to string, limit int) (items []item, next string, err
 			if len(items) > limit {
 				items, to = items[:limit], items[limit].key
 			}
-			return true
-		})
+		}
 	}
 	return items, to, nil
 }
@@ -112,16 +111,15 @@ func (s *store) seal() {
 func (s *store) write(changes *btree.Map[string, []byte]) (err error) {
 	batch := s.db.NewBatch()
 	defer batch.Close()
-	changes.Scan(func(key string, value []byte) bool {
+	for key, value := range changes.All() {
 		if value == nil {
 			err = batch.Delete([]byte(key), nil)
 		} else {
 			err = batch.Set([]byte(key), value, nil)
 		}
-		return err == nil
-	})
-	if err != nil {
-		return err
+		if err != nil {
+			return err
+		}
 	}
 	return batch.Commit(pebble.Sync)
 }
@@ -131,7 +129,7 @@ type document interface {
 	totals | journal.Mark | map[string]string
 }
 
-func load[T document](s *store, key string) (value T, found bool, err error) {
+func (s *store) load[T document](key string) (value T, found bool, err error) {
 	stored, err := s.get(key)
 	if stored != nil {
 		err = json.Unmarshal(stored, &value)
@@ -139,7 +137,7 @@ func load[T document](s *store, key string) (value T, found bool, err error) {
 	return value, stored != nil, err
 }
 
-func save[T document](s *store, key string, value T) {
+func (s *store) save[T document](key string, value T) {
 	encoded, _ := json.Marshal(value) // no document holds anything that could fail
 	s.set(key, encoded)
 }

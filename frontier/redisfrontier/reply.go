@@ -44,7 +44,7 @@ type tuple struct {
 	err    *error
 }
 
-func next[T any](t *tuple, as func(*rueidis.RedisMessage) (T, error)) (value T) {
+func (t *tuple) next[T any](as func(*rueidis.RedisMessage) (T, error)) (value T) {
 	err := errBadReply
 	if len(t.values) > 0 {
 		value, err = as(&t.values[0])
@@ -56,10 +56,10 @@ func next[T any](t *tuple, as func(*rueidis.RedisMessage) (T, error)) (value T) 
 	return value
 }
 
-func (t *tuple) number() int64     { return next(t, (*rueidis.RedisMessage).AsInt64) }
-func (t *tuple) text() string      { return next(t, (*rueidis.RedisMessage).ToString) }
-func (t *tuple) strings() []string { return next(t, (*rueidis.RedisMessage).AsStrSlice) }
-func (t *tuple) tuple() tuple      { return tuple{next(t, (*rueidis.RedisMessage).ToArray), t.err} }
+func (t *tuple) number() int64     { return t.next((*rueidis.RedisMessage).AsInt64) }
+func (t *tuple) text() string      { return t.next((*rueidis.RedisMessage).ToString) }
+func (t *tuple) strings() []string { return t.next((*rueidis.RedisMessage).AsStrSlice) }
+func (t *tuple) tuple() tuple      { return tuple{t.next((*rueidis.RedisMessage).ToArray), t.err} }
 
 func readReply(values []rueidis.RedisMessage) (r reply, err error) {
 	t := tuple{values, &err}

@@ -45,7 +45,7 @@ func Start(ctx context.Context, path string, noSandbox bool) (*Browser, error) {
 	}
 	limited, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	if _, err = Call(limited, b.Root(), browser.GetVersion, cdp.Empty{}); err == nil {
+	if _, err = b.Root().Call(limited, browser.GetVersion, cdp.Empty{}); err == nil {
 		return b, nil
 	}
 	_ = b.Close() // the failure to start matters more

@@ -3,6 +3,8 @@ package chromium
 import (
 	"bufio"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/target"
 )
 
@@ -18,7 +19,7 @@ import (
 var ErrGone = errors.New("the browser has exited")
 
 // anyText lets through the unpaired surrogates that a page's strings may hold.
-func anyText() jsonv2.Options { return jsonv2.AllowInvalidUTF8(true) }
+func anyText() json.Options { return jsontext.AllowInvalidUTF8(true) }
 
 type command[P any] struct {
 	ID      int64            `json:"id"`
@@ -32,7 +33,7 @@ type message struct {
 	Event
 	ID      int64            `json:"id"`
 	Session target.SessionID `json:"sessionId"`
-	Result  jsonv2.Value     `json:"result"`
+	Result  jsontext.Value   `json:"result"`
 	Error   *struct {
 		Message string `json:"message"`
 	} `json:"error"`
@@ -40,13 +41,13 @@ type message struct {
 
 // An Event is something that a session reports unasked.
 type Event struct {
-	Method string       `json:"method"`
-	Params jsonv2.Value `json:"params"`
+	Method string         `json:"method"`
+	Params jsontext.Value `json:"params"`
 }
 
 // Decode reads JSON that came from the browser.
-func Decode[T any](value jsonv2.Value) (decoded T, err error) {
-	err = jsonv2.Unmarshal(value, &decoded, anyText())
+func Decode[T any](value jsontext.Value) (decoded T, err error) {
+	err = json.Unmarshal(value, &decoded, anyText())
 	return decoded, err
 }
 
@@ -140,9 +141,9 @@ func (s Session) Listen(listener func(Event)) (stop func()) {
 }
 
 // Call sends a command and waits for its result.
-func Call[P, R any](ctx context.Context, s Session, cmd cdp.Command[P, R], params P) (result R, err error) {
+func (s Session) Call[P, R any](ctx context.Context, cmd cdp.Command[P, R], params P) (result R, err error) {
 	id := s.conn.lastID.Add(1)
-	encoded, err := jsonv2.Marshal(command[P]{id, s.id, cmd.Method, params}, anyText())
+	encoded, err := json.Marshal(command[P]{id, s.id, cmd.Method, params}, anyText())
 	if err != nil {
 		return result, err
 	}
@@ -156,9 +157,9 @@ func Call[P, R any](ctx context.Context, s Session, cmd cdp.Command[P, R], param
 	return Decode[R](reply.Result)
 }
 
-// Do is [Call] for a command whose result is not wanted.
-func Do[P, R any](ctx context.Context, s Session, cmd cdp.Command[P, R], params P) error {
-	_, err := Call(ctx, s, cmd, params)
+// Do is [Session.Call] for a command whose result is not wanted.
+func (s Session) Do[P, R any](ctx context.Context, cmd cdp.Command[P, R], params P) error {
+	_, err := s.Call(ctx, cmd, params)
 	return err
 }
 

@@ -75,7 +75,7 @@ func (cases junitCases) MarshalXML(encoder *xml.Encoder, start xml.StartElement)
 
 // WriteJUnit makes each finding a failed case or a skipped one.
 func WriteJUnit(w io.Writer, s Suite, cases Cases) error {
-	report := junitSuites{junitCounts: junitCounts{Name: s.Name, Tests: max(1, s.Failed+s.Skipped), Failures: s.Failed, Skipped: s.Skipped}}
+	report := junitSuites{Name: s.Name, Tests: max(1, s.Failed+s.Skipped), Failures: s.Failed, Skipped: s.Skipped}
 	report.Suite.junitCounts, report.Suite.Cases = report.junitCounts, junitCases{s, cases}
 
 	if _, err := io.WriteString(w, xml.Header); err != nil {

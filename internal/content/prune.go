@@ -28,8 +28,8 @@ func (s *survey) prune() {
 		}
 	}
 	s.dropLogos()
-	for i := len(s.boxes) - 1; i >= 0; i-- {
-		s.boxes[i].unlinkDropped()
+	for _, x := range slices.Backward(s.boxes) {
+		x.unlinkDropped()
 	}
 }
 

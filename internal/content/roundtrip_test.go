@@ -7,9 +7,9 @@ import (
 	"github.com/PuerkitoBio/goquery"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	renderer "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	renderer "github.com/yuin/goldmark/v2/renderer/html"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 
@@ -18,9 +18,11 @@ import (
 
 // shown is what an independent reader of Markdown makes of it, with raw HTML let through.
 func shown(t *rapid.T, markdown string) *goquery.Document {
-	reader := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough), goldmark.WithRendererOptions(renderer.WithUnsafe()))
+	source := []byte(markdown)
+	document := parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser)).Parse(source)
+	toHTML := renderer.New(renderer.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer), renderer.WithUnsafe())
 	var page strings.Builder
-	require.NoError(t, reader.Convert([]byte(markdown), &page))
+	require.NoError(t, toHTML.Render(&page, source, document))
 	return parse(t, page.String())
 }
 

@@ -35,7 +35,7 @@ type likes struct {
 
 func (s *survey) reset() {
 	s.slab.reset()
-	*s = survey{layout: layout{blocks: emptied(s.blocks), boxes: emptied(s.boxes), terms: s.terms[:0], slab: s.slab}, before: emptied(s.before), likes: emptied(s.likes), bag: s.bag}
+	*s = survey{blocks: emptied(s.blocks), boxes: emptied(s.boxes), terms: s.terms[:0], slab: s.slab, before: emptied(s.before), likes: emptied(s.likes), bag: s.bag}
 }
 
 // take surveys an outline that has some text.

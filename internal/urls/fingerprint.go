@@ -43,10 +43,6 @@ func (r *Resolver) Fingerprint(link []byte) uint64 {
 
 // PlainFragment returns what [Resolver.Resolve] would give as a link's fragment, if that is as it was written.
 func PlainFragment(link []byte) (fragment []byte, plain bool) {
-	at := bytes.IndexByte(link, '#')
-	if at < 0 {
-		return nil, true
-	}
-	fragment = link[at+1:]
+	_, fragment, _ = bytes.Cut(link, []byte("#"))
 	return fragment, span(fragment, escapeInFragment) == len(fragment)
 }

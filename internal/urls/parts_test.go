@@ -54,7 +54,7 @@ func TestKey(t *testing.T) {
 		assert.Equal(t, Key(same[0]), Key([]byte(same[1])), same)
 	}
 	seen := map[uint64]string{}
-	for _, s := range strings.Fields("/a/b /a%2Fb /a%252Fb /a%%32Fb /a%2%46b /A/b /a/b/ /a/b? /?a&b /?b&a /?a%26b /?a+b /?a%2Bb /% /%25") {
+	for s := range strings.FieldsSeq("/a/b /a%2Fb /a%252Fb /a%%32Fb /a%2%46b /A/b /a/b/ /a/b? /?a&b /?b&a /?a%26b /?a+b /?a%2Bb /% /%25") {
 		assert.Empty(t, seen[Key(s)], s)
 		seen[Key(s)] = s
 	}

@@ -7,11 +7,8 @@ import "strings"
 //
 // A canonical URL may have a route added. [Target], [Path], [Fill] and [Resolver.Reset] disregard it.
 func Route(link string) string {
-	at := strings.IndexByte(link, '#')
-	if at < 0 {
-		return ""
-	}
-	fragment := strings.TrimSpace(link[at+1:])
+	_, fragment, _ := strings.Cut(link, "#")
+	fragment = strings.TrimSpace(fragment)
 	if name := strings.TrimLeft(fragment, "/!"); name == fragment || name == "" || name[0] == '#' {
 		return ""
 	}
@@ -20,8 +17,6 @@ func Route(link string) string {
 
 // WithoutRoute returns the URL that is requested for one that may have a route.
 func WithoutRoute(url string) string {
-	if at := strings.IndexByte(url, '#'); at >= 0 {
-		return url[:at]
-	}
+	url, _, _ = strings.Cut(url, "#")
 	return url
 }

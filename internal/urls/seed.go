@@ -106,8 +106,8 @@ func withoutSecrets(seed string) string {
 	if n := schemeLength([]byte(seed)); strings.HasPrefix(seed[n:], "://") {
 		scheme, seed = seed[:n+len("://")], seed[n+len("://"):]
 	}
-	if at := strings.LastIndexByte(seed, '@'); at >= 0 {
-		return scheme + "…" + seed[at:]
+	if _, rest, found := strings.CutLast(seed, "@"); found {
+		return scheme + "…@" + rest
 	}
 	host, rest, _ := strings.Cut(seed, ":")
 	if port, _, _ := strings.Cut(rest, "/"); !strings.ContainsAny(host, "/[") && strings.Trim(port, "0123456789") != "" {
