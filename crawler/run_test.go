@@ -138,7 +138,8 @@ func TestPages(t *testing.T) {
 	t.Run("the body steers the crawl", func(t *testing.T) {
 		c := crawler.Crawler{Transport: New(Site{"*": Links("/no")})}
 		var urls []string
-		for p := range c.Pages(t.Context(), "http://a/") {
+		for p, err := range c.Pages(t.Context(), "http://a/") {
+			require.NoError(t, err)
 			urls = append(urls, p.URL)
 			p.NoFollow()
 			require.NoError(t, p.Follow("yes"))
@@ -149,7 +150,8 @@ func TestPages(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			c := crawler.Crawler{Transport: New(Site{"*": Tree(50)})}
 			assert.PanicsWithValue(t, "boom", func() {
-				for range c.Pages(t.Context(), "http://a/") {
+				for _, err := range c.Pages(t.Context(), "http://a/") {
+					require.NoError(t, err)
 					panic("boom")
 				}
 			})

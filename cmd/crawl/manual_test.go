@@ -39,7 +39,7 @@ func manualPages(t *testing.T) []string {
 
 func readManualPage(t *testing.T, path string) (page manualPage) {
 	source := []byte(contentsOf(t, filepath.Join(checkout, path)))
-	markdown := parser.New(parser.WithExtensions(extension.TableParser), parser.WithAutoHeadingID())
+	markdown := parser.New(parser.WithExtensions(extension.NewTableParser()), parser.WithAutoHeadingID())
 	require.NoError(t, ast.Walk(markdown.Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil

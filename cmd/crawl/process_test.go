@@ -41,8 +41,11 @@ func newTripwireOn(t *testing.T, serve http.HandlerFunc) (*tripwire, string) {
 func (wire *tripwire) signalAfter(t *testing.T, requests int64, signal os.Signal, cmd *exec.Cmd) (status int) {
 	wire.left.Store(requests)
 	require.NoError(t, cmd.Start())
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // the status says how it ended
+	}()
 	select {
 	case <-wire.tripped:
 		_ = cmd.Process.Signal(signal) // it may just have ended

@@ -243,7 +243,8 @@ func TestRepairKeepsExactlyTheWholeRecords(t *testing.T) {
 		reader, err := gowarc.NewWarcFileReaderFromStream(bytes.NewReader(whole), 0)
 		require.NoError(t, err)
 		var starts []int64
-		for record := range reader.Records() {
+		for record, err := range reader.Records() {
+			require.NoError(t, err)
 			starts = append(starts, record.Offset)
 			require.NoError(t, record.Close())
 		}

@@ -19,8 +19,8 @@ import (
 // shown is what an independent reader of Markdown makes of it, with raw HTML let through.
 func shown(t *rapid.T, markdown string) *goquery.Document {
 	source := []byte(markdown)
-	document := parser.New(parser.WithExtensions(extension.TableParser, extension.StrikethroughParser)).Parse(source)
-	toHTML := renderer.New(renderer.WithExtensions(extension.TableHTMLRenderer, extension.StrikethroughHTMLRenderer), renderer.WithUnsafe())
+	document := parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser())).Parse(source)
+	toHTML := renderer.New(renderer.WithExtensions(extension.NewTableHTMLRenderer(), extension.NewStrikethroughHTMLRenderer()), renderer.WithUnsafe())
 	var page strings.Builder
 	require.NoError(t, toHTML.Render(&page, source, document))
 	return parse(t, page.String())

@@ -9,7 +9,7 @@ import (
 	"iter"
 	"os"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 const (
@@ -42,7 +42,7 @@ func (s *Spool) Add(r Record) {
 	if len(s.open) < blockBytes {
 		return
 	}
-	s.packed = s2.Encode(s.packed[:cap(s.packed)], s.open)
+	s.packed = snappy.Encode(s.packed[:cap(s.packed)], s.open)
 	data := s.packed
 	if s.open = s.open[:0]; s.held < heldBytes {
 		s.held += len(data)
@@ -91,7 +91,7 @@ func (s *Spool) read(b block, buffer []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return s2.Decode(buffer[:cap(buffer)], b.data)
+	return snappy.Decode(buffer[:cap(buffer)], b.data)
 }
 
 func each(records []byte, yield func(*Reader) bool) bool {
