@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	_ "embed"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"time"
@@ -49,41 +50,37 @@ func explore(ctx context.Context, t *tab) error {
 
 func (e *explorer) run(ctx context.Context) error {
 	for waited := false; ; {
-		if err := e.search(ctx); err != nil {
-			return err
-		}
-		if waited && len(e.missing) == 0 { // more may come with it
-			if err := e.tab.settle(ctx, patience, e.tab.traffic.runningOut); err != nil {
-				return err
-			}
-		}
-		if err := e.step(ctx); err != nil {
-			return err
-		}
-		if waited = !e.acted; waited && (len(e.missing) == 0 || !mayRunScripts(e.tab.page.Body)) {
+		wasMissing := len(e.missing) > 0
+		err := e.step(ctx)
+		switch {
+		case err != nil, e.acted:
+		case len(e.missing) == 0 && wasMissing && waited: // more may come with it
+			err = e.tab.settle(ctx, patience, e.tab.traffic.runningOut)
+		case len(e.missing) == 0 || !mayRunScripts(e.tab.page.Body):
 			return nil
+		default:
+			waited, err = true, sleep(ctx, waitEvery)
 		}
-		if waited {
-			if err := sleep(ctx, waitEvery); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
 }
 
-// search strikes off the selectors that match now. One stays off, since a click may remove its element.
-func (e *explorer) search(ctx context.Context) error {
-	for i, selector := range slices.Backward(e.missing) {
-		found, err := evaluate[bool](ctx, e.tab.main, fmt.Sprintf("document.querySelector(%s) != null", jsString(selector)))
-		if err != nil {
-			return err
-		}
-		if found {
-			e.missing = slices.Delete(e.missing, i, i+1)
-			e.tab.outcome.matched = append(e.tab.outcome.matched, selector)
-		}
+// searchThen strikes off the selectors that match now, and returns the value of an action. One stays off, since the
+// action may remove its element. The page does both in one turn, so that no element can come between them.
+func (e *explorer) searchThen(ctx context.Context, action string) (bool, error) {
+	missing, err := json.Marshal(e.missing)
+	if err != nil {
+		return false, err
 	}
-	return nil
+	turn, err := evaluate[struct {
+		Found []string `json:"found"`
+		Acted bool     `json:"acted"`
+	}](ctx, e.tab.main, fmt.Sprintf("(async () => ({found: %s.filter((s) => document.querySelector(s)), acted: await %s}))()", missing, action))
+	e.missing = slices.DeleteFunc(e.missing, func(selector string) bool { return slices.Contains(turn.Found, selector) })
+	e.tab.outcome.matched = append(e.tab.outcome.matched, turn.Found...)
+	return turn.Acted, err
 }
 
 // step scrolls or clicks, and lets the page settle. At a limit it only looks whether it could have.
@@ -114,13 +111,13 @@ func (e *explorer) step(ctx context.Context) error {
 // act scrolls before it clicks, since a page may show a button only once it is in view.
 func (e *explorer) act(ctx context.Context, onlyLook bool) (bool, error) {
 	t := e.tab
-	moved, err := evaluate[bool](ctx, t.main, fmt.Sprintf("(%s)(%t).catch(() => false)", scrollScript, onlyLook))
+	moved, err := e.searchThen(ctx, fmt.Sprintf("(%s)(%t).catch(() => false)", scrollScript, onlyLook))
 	if moved || err != nil {
 		e.scrolled = e.scrolled || !onlyLook
 		return moved, err
 	}
 	for _, selector := range t.options.Click {
-		clicked, err := evaluate[bool](ctx, t.main, fmt.Sprintf("(%s)(%s, %t)", clickScript, jsString(selector), onlyLook))
+		clicked, err := e.searchThen(ctx, fmt.Sprintf("(%s)(%s, %t)", clickScript, jsString(selector), onlyLook))
 		if err != nil {
 			return false, err
 		}
