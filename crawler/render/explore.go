@@ -3,7 +3,6 @@ package render
 import (
 	"context"
 	_ "embed"
-	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"time"
@@ -70,14 +69,11 @@ func (e *explorer) run(ctx context.Context) error {
 // searchThen strikes off the selectors that match now, and returns the value of an action. One stays off, since the
 // action may remove its element. The page does both in one turn, so that no element can come between them.
 func (e *explorer) searchThen(ctx context.Context, action string) (bool, error) {
-	missing, err := json.Marshal(e.missing)
-	if err != nil {
-		return false, err
-	}
+	const script = "(async () => ({found: %s?.filter((s) => document.querySelector(s)), acted: await %s}))()"
 	turn, err := evaluate[struct {
 		Found []string `json:"found"`
 		Acted bool     `json:"acted"`
-	}](ctx, e.tab.main, fmt.Sprintf("(async () => ({found: %s.filter((s) => document.querySelector(s)), acted: await %s}))()", missing, action))
+	}](ctx, e.tab.main, fmt.Sprintf(script, jsValue(e.missing), action))
 	e.missing = slices.DeleteFunc(e.missing, func(selector string) bool { return slices.Contains(turn.Found, selector) })
 	e.tab.outcome.matched = append(e.tab.outcome.matched, turn.Found...)
 	return turn.Acted, err
@@ -117,7 +113,7 @@ func (e *explorer) act(ctx context.Context, onlyLook bool) (bool, error) {
 		return moved, err
 	}
 	for _, selector := range t.options.Click {
-		clicked, err := e.searchThen(ctx, fmt.Sprintf("(%s)(%s, %t)", clickScript, jsString(selector), onlyLook))
+		clicked, err := e.searchThen(ctx, fmt.Sprintf("(%s)(%s, %t)", clickScript, jsValue(selector), onlyLook))
 		if err != nil {
 			return false, err
 		}

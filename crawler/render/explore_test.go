@@ -62,9 +62,9 @@ func TestAPageIsReadOnceItsElementHasCome(t *testing.T) {
 		"by itself":                `setTimeout(() => { add("p", {id: "late"}); setTimeout(say, 200, "row") }, 2500)`,
 		"after a click":            `button((e) => { e.target.remove(); add("p", {id: "late"}); say("row") })`,
 		"and is then clicked away": `setTimeout(button, 2500, (e) => { e.target.remove(); say("row") }, {id: "late"})`,
-		// The page's size is read after the search, and before the click.
-		"just before it is clicked away": `Object.defineProperty(document.documentElement, "outerHTML", {configurable: true, get() {
-			delete this.outerHTML; button((e) => { e.target.remove(); say("row") }, {id: "late"}); return this.outerHTML }})`,
+		// Scrolling is the last thing before the click.
+		"just before it is clicked away": `Object.defineProperty(document, "scrollingElement", {configurable: true, get() {
+			delete this.scrollingElement; button((e) => { e.target.remove(); say("row") }, {id: "late"}); return this.scrollingElement }})`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			browser := browserWith(t, time.Minute)

@@ -24,7 +24,7 @@ func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []
 	}
 	for _, selector := range selectors {
 		valid, err := evaluate[bool](ctx, process.Session(session),
-			fmt.Sprintf("try { document.querySelector(%s); true } catch { false }", jsString(selector)))
+			fmt.Sprintf("try { document.querySelector(%s); true } catch { false }", jsValue(selector)))
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func checkSelectors(ctx context.Context, process *chromium.Browser, selectors []
 	return root.Do(ctx, target.CloseTarget, target.CloseTargetParams{TargetID: blank})
 }
 
-func jsString(text string) []byte {
-	quoted, _ := json.Marshal(text) // a string always has a JSON form
+func jsValue[T string | []string](value T) []byte {
+	quoted, _ := json.Marshal(value) // strings always have a JSON form
 	return quoted
 }
